@@ -1,0 +1,1 @@
+"""Ollama's rules: template data, run modes, capabilities, selection and truncation."""

@@ -1,0 +1,1 @@
+"""Messages, tools and requests, decoded from each endpoint's JSON as Ollama decodes them."""

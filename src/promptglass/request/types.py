@@ -1,0 +1,110 @@
+"""A request after decoding. None stands for Go's nil, which prints and encodes differently from empty.
+
+Free-form values (`Json`) are as Go holds them: every number is a float, and the keys of every dict are sorted.
+Only `arguments` and `properties` keep the order in which they were sent. Nothing edits these objects once they
+are decoded: use `dataclasses.replace`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+Json: TypeAlias = Any
+Think: TypeAlias = bool | Literal["low", "medium", "high", "max"] | None
+
+
+@dataclass(slots=True)
+class CalledFunction:
+    index: int = 0
+    name: str = ""
+    arguments: dict[str, Json] | None = None
+
+
+@dataclass(slots=True)
+class ToolCall:
+    id: str = ""
+    function: CalledFunction = field(default_factory=CalledFunction)
+
+
+@dataclass(slots=True)
+class Message:
+    role: str = ""
+    content: str = ""
+    thinking: str = ""
+    images: list[bytes] | None = None
+    tool_calls: list[ToolCall] | None = None
+    tool_name: str = ""
+    tool_call_id: str = ""
+    origin: int | str = 0
+    """Its index in the request's `messages`, or else its path: `system`, `prompt`, `model.system`..."""
+
+    @property
+    def path(self) -> str:
+        return f"messages[{self.origin}]" if isinstance(self.origin, int) else self.origin
+
+    def field_path(self, key: str) -> str:
+        """The path of one of its JSON keys. A message made from a plain string has no keys below that string."""
+        path = self.path
+        return f"{path}.{key}" if path.endswith("]") or key != "content" else path
+
+
+@dataclass(slots=True)
+class Property:
+    any_of: list[Property] | None = None
+    type: list[str] | None = None
+    items: Json = None
+    description: str = ""
+    enum: list[Json] | None = None
+    properties: dict[str, Property] | None = None
+    required: list[str] | None = None
+
+
+@dataclass(slots=True)
+class Parameters:
+    type: str = ""
+    defs: Json = None
+    items: Json = None
+    required: list[str] | None = None
+    properties: dict[str, Property] | None = None
+
+
+@dataclass(slots=True)
+class ToolFunction:
+    name: str = ""
+    description: str = ""
+    parameters: Parameters = field(default_factory=Parameters)
+
+
+@dataclass(slots=True)
+class Tool:
+    """The tool at position `i` of a list of tools has the path `tools[i]`."""
+
+    type: str = ""
+    items: Json = None
+    function: ToolFunction = field(default_factory=ToolFunction)
+
+
+@dataclass(slots=True)
+class Request:
+    """The fields of /api/chat and /api/generate that bear on the prompt. /v1 bodies are converted to this."""
+
+    endpoint: str = ""
+    text: str = ""
+    """The JSON that it was decoded from."""
+    model: str = ""
+    messages: list[Message] | None = None
+    tools: list[Tool] | None = None
+    think: Think = None
+    options: dict[str, Json] | None = None
+    format: Json = None
+    truncate: bool | None = None
+    shift: bool | None = None
+    top_logprobs: int = 0
+    prompt: str = ""
+    suffix: str = ""
+    system: str = ""
+    template: str = ""
+    raw: bool = False
+    images: list[bytes] | None = None
+    context: list[int] | None = None
