@@ -1,0 +1,1 @@
+"""Find what is wrong with a model's template, and compare prompts."""
