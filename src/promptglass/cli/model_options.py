@@ -1,0 +1,75 @@
+"""SOURCE, and the options that replace parts of the model that it names."""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import promptglass
+from promptglass import limits
+from promptglass.cli.command import bundle, option
+from promptglass.cli.inputs import STDIN, is_inline_json, is_request, label, read_input
+from promptglass.cli.report import name_document
+from promptglass.errors import Document
+
+if TYPE_CHECKING:
+    from promptglass.ollama.model import Model
+
+_TEMPLATE_FILES: tuple[Document, ...] = ("template", "chat_template")
+
+
+class ModelOptions:
+    def __init__(self, model_system: str | None, **given: Any) -> None:
+        self._given = {name: value for name, value in (given | {"system": model_system}).items() if value is not None}
+
+    @property
+    def needs_source(self) -> bool:
+        return self._given.keys().isdisjoint(("renderer", *_TEMPLATE_FILES))
+
+    @functools.cached_property
+    def overrides(self) -> dict[str, Any]:
+        """The fields of `Model` that the options set."""
+        return self._given | {name: _read(self._given[name], name) for name in _TEMPLATE_FILES if name in self._given}
+
+    def load(self, source: str | None) -> Model:
+        if source is None:
+            if self.needs_source:
+                raise click.UsageError("Give a SOURCE: a model's name, a Modelfile, a GGUF or a template.")
+            return promptglass.Model(**self.overrides)
+        if source == STDIN:
+            from promptglass.sources import from_text
+
+            return from_text(_read(source, "modelfile", *_TEMPLATE_FILES), **self.overrides)
+        if (is_inline_json(source) or source.lower().endswith(".json")) and is_request(source):
+            raise click.UsageError(f"{source} looks like a REQUEST, and the SOURCE comes first.")
+        return promptglass.load(source, **self.overrides)
+
+
+def _read(argument: str, *documents: Document) -> str:
+    from promptglass.sources import decode_text
+
+    for document in documents:
+        name_document(document, label(argument))
+    return decode_text(read_input(argument, limits.SOURCE_SIZE), label(argument))
+
+
+_option = functools.partial(option, "Model")
+
+model_options = bundle(
+    "models",
+    ModelOptions,
+    {
+        "template": _option("--template", metavar="FILE", help="Use this Go TEMPLATE."),
+        "chat_template": _option("--chat-template", metavar="FILE", help="Use this Jinja template as the GGUF's."),
+        "model_system": _option("--model-system", metavar="TEXT", help="Use this as the model's SYSTEM."),
+        "renderer": _option("--renderer", metavar="NAME", help="Use this built-in RENDERER; needs no SOURCE."),
+        "parser": _option("--parser", metavar="NAME", help="Use this built-in PARSER."),
+        "name": _option("--name", metavar="NAME", help="The model's name, where it matters (deepseek-r1)."),
+        "family": _option("--family", metavar="NAME", help="The model's architecture, where it matters (qwen3)."),
+        "bos_token": _option("--bos-token", metavar="TEXT", help="The BOS token, for a chat template with no GGUF."),
+        "eos_token": _option("--eos-token", metavar="TEXT", help="The EOS token, likewise."),
+        "add_bos": _option("--add-bos/--no-add-bos", default=None, help="Whether the tokenizer adds BOS itself."),
+    },
+)
