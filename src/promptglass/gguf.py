@@ -42,13 +42,15 @@ class Tensor(NamedTuple):
 
 class _Numbers(NamedTuple):
     format: str
+    length: int
     data: bytes
 
     def decode(self) -> list[Any]:
-        return list(struct.unpack(f"<{len(self.data) // struct.calcsize(self.format)}{self.format}", self.data))
+        return list(struct.unpack(f"<{self.length}{self.format}", self.data))
 
 
 class _Strings(NamedTuple):
+    length: int
     pages: list[bytes]
     """`_STRINGS_PER_PAGE` strings each, so that one string is found without passing all those before it."""
 
@@ -106,11 +108,14 @@ class Header(Mapping[str, Any]):
     def string_at(self, key: str, index: int) -> str | None:
         """One item of an array of strings, without decoding the rest."""
         value = self._values.get(key)
-        page, place = divmod(index, _STRINGS_PER_PAGE)
-        if not isinstance(value, _Strings) or not 0 <= page < len(value.pages):
+        if not isinstance(value, _Strings) or not 0 <= index < value.length:
             return None
-        texts = _decode_page(value.pages[page])
-        return texts[place] if place < len(texts) else None
+        page, place = divmod(index, _STRINGS_PER_PAGE)
+        return _decode_page(value.pages[page])[place]
+
+    def array_length(self, key: str) -> int:
+        value = self._values.get(key)
+        return value.length if isinstance(value, _Numbers | _Strings) else 0
 
     @property
     def parameter_count(self) -> int:
@@ -179,7 +184,7 @@ class _Reader:
         if kind == _STRING:
             return self.strings(count)
         format = self.format(kind)
-        return _Numbers(format, self.take(count * struct.calcsize(format)))
+        return _Numbers(format, count, self.take(count * struct.calcsize(format)))
 
     def format(self, kind: int) -> str:
         if kind not in _FORMATS:
@@ -197,7 +202,7 @@ class _Reader:
         self.strings_seen += count
         self.limit(self.strings_seen, ARRAY_ITEMS, Remark("gguf.strings"))
         sizes = [min(_STRINGS_PER_PAGE, left) for left in range(count, 0, -_STRINGS_PER_PAGE)]
-        return _Strings([self.take(self.end_of_strings(size) - self.at) for size in sizes])
+        return _Strings(count, [self.take(self.end_of_strings(size) - self.at) for size in sizes])
 
     def end_of_strings(self, count: int) -> int:
         # Nearly all the time of opening a model is spent here, so the loop checks nothing: it fails, and resumes.
