@@ -12,7 +12,10 @@ LANGUAGES = ("en", "fr", "ja", "pt-BR", "vi")
 
 @functools.cache
 def _catalogue(language: str, area: str) -> dict[str, str]:
-    sentences: dict[str, str] = json.loads((Path(__file__).parent / "locales" / language / f"{area}.json").read_bytes())
+    path = Path(__file__).parent / "locales" / language / f"{area}.json"
+    if not path.exists():  # TEMPORARY until the translations land
+        return _catalogue("en", area) if language != "en" else {}
+    sentences: dict[str, str] = json.loads(path.read_bytes())
     return sentences
 
 

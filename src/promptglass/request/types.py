@@ -10,8 +10,19 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from promptglass.remarks import Remark
+
 Json: TypeAlias = Any
 Think: TypeAlias = bool | Literal["low", "medium", "high", "max"] | None
+
+CHAT = "/api/chat"
+GENERATE = "/api/generate"
+OPENAI_CHAT = "/v1/chat/completions"
+ENDPOINTS = (CHAT, GENERATE, OPENAI_CHAT)
+
+
+class NilImage(bytes):
+    """An image sent as null: empty, but `null` in JSON."""
 
 
 @dataclass(slots=True)
@@ -19,6 +30,17 @@ class CalledFunction:
     index: int = 0
     name: str = ""
     arguments: dict[str, Json] | None = None
+    null_arguments: bool = False
+    """Arguments sent as null are written back as `null`, and missing ones as `{}`."""
+
+    @property
+    def sent_arguments(self) -> dict[str, Json] | None:
+        """The arguments as Ollama reads them from JSON and writes them back."""
+        return None if self.null_arguments else self.arguments or {}
+
+    @sent_arguments.setter
+    def sent_arguments(self, arguments: dict[str, Json] | None) -> None:
+        self.arguments, self.null_arguments = arguments, arguments is None
 
 
 @dataclass(slots=True)
@@ -92,6 +114,7 @@ class Request:
     endpoint: str = ""
     text: str = ""
     """The JSON that it was decoded from."""
+    notes: tuple[Remark, ...] = ()
     model: str = ""
     messages: list[Message] | None = None
     tools: list[Tool] | None = None
@@ -101,6 +124,8 @@ class Request:
     truncate: bool | None = None
     shift: bool | None = None
     top_logprobs: int = 0
+    unload: bool | None = None
+    """Whether `keep_alive` is zero."""
     prompt: str = ""
     suffix: str = ""
     system: str = ""

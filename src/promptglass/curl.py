@@ -1,0 +1,35 @@
+"""The request that makes a running Ollama answer with its prompt, and the curl command that sends it."""
+
+from __future__ import annotations
+
+import json
+import re
+import shlex
+
+from promptglass.request import tree
+from promptglass.request.body import Body, body_text
+from promptglass.request.decode import infer_endpoint, read_value
+from promptglass.request.shapes import fold
+
+DEFAULT_HOST = "http://localhost:11434"
+
+
+def debug_body(model_name: str, request: Body, endpoint: str | None = None) -> tuple[str, str]:
+    """The endpoint and the body. Key order, repeated keys and the spelling of numbers stay as they were sent."""
+    text = body_text(request)[0]
+    value = read_value(text, endpoint)[0]
+    if isinstance(value, tuple):
+        ours = {"model": model_name, "stream": False, "_debug_render_only": True}
+        value = (*((key, item) for key, item in value if fold(key) not in ours), *ours.items())
+    # Escaped, invisible characters survive a terminal and the clipboard.
+    written = re.sub(
+        r"[^ -~]", lambda odd: odd[0] if odd[0].isprintable() else json.dumps(odd[0])[1:-1], tree.write(value)
+    )
+    return endpoint or infer_endpoint(value), written
+
+
+def curl_command(model_name: str, request: Body, endpoint: str | None = None, host: str = DEFAULT_HOST) -> str:
+    """For a POSIX shell. The body is a quoted here-document, which has no length limit and expands nothing."""
+    endpoint, body = debug_body(model_name, request, endpoint)
+    url = shlex.quote(host.rstrip("/") + endpoint)
+    return f"curl -sS {url} -H 'Content-Type: application/json' --data-binary @- <<'JSON'\n{body}\nJSON"

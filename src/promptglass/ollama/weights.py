@@ -1,0 +1,24 @@
+"""What Ollama knows of a model from its GGUF, its projector and its manifest."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from promptglass.gguf import Header
+
+
+class Weights(NamedTuple):
+    header: Header | None = None
+    families: tuple[str, ...] = ()
+    parameter_size: str = ""
+    """As the manifest has it, such as `12.2B`."""
+    context_length: int = 0
+    """The model's own maximum; 0 if unknown."""
+    capabilities: tuple[str, ...] = ("completion",)
+    """Those that do not depend on a template or a parser: declared ones, completion or embedding, vision, audio."""
+    projector: bool = False
+    format: str = "gguf"
+    add_eos: bool = False
+    tool_use_template: str = ""
+    """The GGUF's second chat template, which llama-server renders when a request has tools."""
