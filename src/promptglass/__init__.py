@@ -6,9 +6,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from promptglass.checks.diff import Comparison as Comparison
     from promptglass.checks.diff import diff as diff
     from promptglass.checks.finding import Finding as Finding
     from promptglass.checks.runner import check as check
+    from promptglass.checks.snapshots import assert_snapshot as assert_snapshot
+    from promptglass.checks.snapshots import compare_snapshots as compare_snapshots
+    from promptglass.datasets import render_rows as render_rows
+    from promptglass.datasets import training_pair as training_pair
     from promptglass.errors import InputError as InputError
     from promptglass.errors import LimitError as LimitError
     from promptglass.errors import OllamaError as OllamaError
@@ -29,9 +34,11 @@ OLLAMA_VERSION = "0.33.0-rc2"
 
 # Each name is imported on first use, so that the CLI starts quickly.
 _EXPORTS = {
-    "checks.diff": ("diff",),
+    "checks.diff": ("Comparison", "diff"),
     "checks.finding": ("Finding",),
     "checks.runner": ("check",),
+    "checks.snapshots": ("assert_snapshot", "compare_snapshots"),
+    "datasets": ("render_rows", "training_pair"),
     "errors": ("InputError", "LimitError", "OllamaError", "Position", "PromptglassError", "UnsupportedError"),
     "ollama.info": ("Info",),
     "ollama.model": ("Model",),

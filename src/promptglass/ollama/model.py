@@ -17,7 +17,7 @@ from promptglass.ollama.selection import Selection, has_harmony_tags
 from promptglass.ollama.weights import Weights
 from promptglass.remarks import Remark
 from promptglass.request.decode import decode_request
-from promptglass.request.types import Json, Message
+from promptglass.request.types import Json, Message, Request
 from promptglass.run import Run
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Model:
 
     def render(
         self,
-        request: Body,
+        request: Body | Request,
         endpoint: str | None = None,
         go_template: bool | None = None,
         context_length: int | None = None,
@@ -91,7 +91,7 @@ class Model:
     ) -> Result:
         """The prompt for `request`. `go_template` and `context_length` are the server's two settings."""
         selection = self._selections.get(go_template) or self._select(go_template)
-        decoded = decode_request(request, endpoint)
+        decoded = request if isinstance(request, Request) else decode_request(request, endpoint)
         try:
             return answer(self, selection, decoded, context_length, Run(now))
         except PromptglassError as error:
