@@ -12,8 +12,7 @@ from typing import BinaryIO
 import click
 
 from promptglass import limits
-from promptglass.errors import InputError, LimitError
-from promptglass.remarks import Remark
+from promptglass.sources.files import require_size, unreadable
 
 STDIN = "-"
 
@@ -27,7 +26,7 @@ def open_input(argument: str) -> contextlib.AbstractContextManager[BinaryIO]:
         try:
             return Path(argument).open("rb")
         except OSError as error:
-            raise InputError(Remark("cli.unreadable", path=argument, cause=error.strerror or "")) from None
+            raise unreadable(argument, error) from None
     seen = click.get_current_context().meta
     if sys.stdin is None or seen.get("stdin read"):
         raise click.UsageError("Standard input can be read only once." if sys.stdin else "Standard input is closed.")
@@ -41,8 +40,7 @@ def read_input(argument: str, limit: int) -> bytes:
         # In pieces, since read(limit) would reserve all of the limit at once.
         while piece := file.read(limits.MIB):
             data += piece
-            if len(data) > limit:
-                raise LimitError(Remark("cli.too-large", path=label(argument), limit=limit // limits.MIB))
+            require_size(len(data), label(argument), limit)
     return bytes(data)
 
 

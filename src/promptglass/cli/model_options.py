@@ -13,6 +13,7 @@ from promptglass.cli.command import bundle, option
 from promptglass.cli.inputs import STDIN, is_inline_json, is_request, label, read_input
 from promptglass.cli.report import name_document
 from promptglass.errors import Document
+from promptglass.sources.files import decode_text
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
@@ -48,8 +49,6 @@ class ModelOptions:
 
 
 def _read(argument: str, *documents: Document) -> str:
-    from promptglass.sources import decode_text
-
     for document in documents:
         name_document(document, label(argument))
     return decode_text(read_input(argument, limits.SOURCE_SIZE), label(argument))

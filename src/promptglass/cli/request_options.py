@@ -31,15 +31,18 @@ class RequestOptions:
     suffix: str | None
     tools: str | None
     think: str | None
+    probe: str | None
     endpoint: str | None
 
     def read(self, request: str | None) -> str | bytes | None:
         """The body that REQUEST names or the options describe; None if there is neither."""
         used = [f"--{name}" for name, value in vars(self).items() if value not in (None, ()) and name != "endpoint"]
-        if request is None:
-            return json.dumps(self._body(), indent=2, ensure_ascii=False) if used else None
-        if used:
+        if request is not None and used:
             raise click.UsageError(f"{used[0]} makes a request of its own, so it cannot go with a REQUEST.")
+        if self.probe is not None and len(used) > 1:
+            raise click.UsageError(f"--probe is a whole request, so it cannot go with {used[0]}.")
+        if request is None:
+            return _as_text(self._body() if self.probe is None else _probe_body(self.probe)) if used else None
         if is_inline_json(request):
             return request
         name_document("request", label(request))
@@ -52,12 +55,12 @@ class RequestOptions:
             return body
         if self.endpoint is not None:
             show_notes([f'No request was given, so the user asks "{_QUESTION}"'])
-            return json.dumps(self._body(), indent=2)
+            return _as_text(self._body())
         from promptglass.samples import sample_for
 
         name, sample = sample_for(model.inspect(go_template=go_template))
         show_notes([f'No request was given, so this is the sample "{name}". Give a JSON file, or --user TEXT.'])
-        return json.dumps(sample, indent=2, ensure_ascii=False)
+        return _as_text(sample)
 
     def _body(self) -> dict[str, Any]:
         body = self._generate_body() if self._is_generate() else self._chat_body()
@@ -82,6 +85,19 @@ class RequestOptions:
         messages = [] if self.system is None else [{"role": "system", "content": self.system}]
         messages += [{"role": "user", "content": text} for text in self.user or [_QUESTION]]
         return {"messages": messages} | ({} if self.tools is None else {"tools": _read_tools(self.tools)})
+
+
+def _as_text(body: dict[str, Any]) -> str:
+    """Indented, so that an error can point at a line of it."""
+    return json.dumps(body, indent=2, ensure_ascii=False)
+
+
+def _probe_body(name: str) -> dict[str, Any]:
+    from promptglass.checks.probes import PROBES
+
+    if name not in PROBES:
+        raise click.UsageError(f"There is no probe '{name}'. The probes are {', '.join(PROBES)}.")
+    return PROBES[name].body
 
 
 def _read_tools(argument: str) -> Any:
@@ -122,6 +138,7 @@ request_options = bundle(
             metavar="[LEVEL]",
             help="Set think: true (if left out), false, low, medium, high or max.",
         ),
+        "probe": _option("--probe", metavar="NAME", help="One of the conversations that check and diff try."),
         "endpoint": endpoint_option,
     },
 )

@@ -3,28 +3,24 @@
 from __future__ import annotations
 
 import datetime
-import os
 
 import click
 
 from promptglass.cli.command import option
+from promptglass.sources.environment import variable
 
 _FALSE = ("0", "f", "F", "false", "False", "FALSE")
 
 
-def _variable(name: str) -> str:
-    return os.environ.get(name, "").strip().strip("\"'")
-
-
 def _go_template(_context: click.Context, _option: click.Parameter, given: bool | None) -> bool | None:
-    if given is not None or not (value := _variable("OLLAMA_GO_TEMPLATE")):
+    if given is not None or not (value := variable("OLLAMA_GO_TEMPLATE")):
         return given
     # Ollama takes any word that it does not know, "no" and "off" among them, for true.
     return value not in _FALSE
 
 
 def _context_length(_context: click.Context, _option: click.Parameter, given: int | None) -> int | None:
-    value = _variable("OLLAMA_CONTEXT_LENGTH")
+    value = variable("OLLAMA_CONTEXT_LENGTH")
     if given is None and value.isascii() and value.isdigit() and len(value) <= 20 and int(value) < 1 << 64:
         given = int(value)
     return given or None

@@ -14,7 +14,8 @@ from typing import Any, TextIO
 
 import click
 
-from promptglass.cli.text import Piece, Text, escape_in_json, pieces, split_lines, visible, width, wrap
+from promptglass.cli.text import Piece, Text, pieces, split_lines, visible, width, wrap
+from promptglass.hidden import escape_in_json
 
 STYLES: dict[str, dict[str, Any]] = {
     "strong": {"bold": True},

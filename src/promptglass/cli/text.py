@@ -7,15 +7,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
+from promptglass.hidden import HIDDEN
+
 Piece: TypeAlias = tuple[str, str]
 """Some text and the name of its style in `terminal.STYLES`, or "" for none."""
 Text: TypeAlias = str | Piece | list[Piece]
 
-# Controls other than tab and newline, bidirectional controls, lone surrogates, and characters that print as nothing.
-_UNSAFE = (
-    r"\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ud800-\udfff\ufeff\ufff9-\ufffb"
-    r"\U000e0000-\U000e007f"
-)
 _BLANK = r"\s\xad\u180e\u200c\u200d"
 _BLANK_SIGNS = {" ": "·", "\t": "→\t", "\n": "↵\n"}
 _CONTROL_PICTURES = 0x2400
@@ -36,13 +33,13 @@ def spelled(character: str) -> str:
 
 
 def visible(text: Text, *, whitespace: bool = False) -> list[Piece]:
-    """`text` with unsafe characters spelled out; with `whitespace`, each blank one gets a sign too."""
+    """`text` with hidden characters spelled out; with `whitespace`, each blank one gets a sign too."""
     shown: list[Piece] = []
     for plain, style in pieces(text):
         if not whitespace and plain.isascii() and plain.isprintable():
             shown.append((plain, style))
             continue
-        for index, part in enumerate(re.split(f"( +|[{_BLANK}{_UNSAFE}])" if whitespace else f"([{_UNSAFE}])", plain)):
+        for index, part in enumerate(re.split(f"( +|[{_BLANK}{HIDDEN}])" if whitespace else f"([{HIDDEN}])", plain)):
             if index % 2 == 0:
                 shown.append((part, style))
             elif part[0] in _BLANK_SIGNS:
@@ -50,13 +47,6 @@ def visible(text: Text, *, whitespace: bool = False) -> list[Piece]:
             else:
                 shown.append((spelled(part), "control"))
     return [piece for piece in shown if piece[0]]
-
-
-def escape_in_json(text: str) -> str:
-    """JSON text with the same meaning and no unsafe character, given that those stand only inside its strings."""
-    import json
-
-    return re.sub(f"[{_UNSAFE}]", lambda found: json.dumps(found[0])[1:-1], text)
 
 
 def width(text: Text) -> int:
@@ -110,6 +100,24 @@ def _words(line: Iterable[Piece]) -> Iterator[tuple[list[Piece], list[Piece]]]:
             (gap if part[0] == " " else word).append((part, style))
     if word:
         yield gap, word
+
+
+def fold(line: Iterable[Piece], columns: int) -> Iterator[list[Piece]]:
+    """One line of visible text, broken wherever it fills `columns`. An empty line gives no row."""
+    row: list[Piece] = []
+    used = 0
+    for plain, style in line:
+        start = 0
+        for index, character in enumerate(plain):
+            needed = _columns(character)
+            if used + needed > columns:
+                yield [*row, (plain[start:index], style)]
+                row, used, start = [], 0, index
+            used += needed
+        if plain:
+            row.append((plain[start:], style))
+    if row:
+        yield row
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

@@ -1,0 +1,87 @@
+"""Two texts as a unified diff, with the changed characters marked and whitespace visible."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from promptglass.checks.changes import Change, Hunk, changes, hunks, lines_of
+from promptglass.cli.terminal import Stream
+from promptglass.cli.text import Piece, count, fold, split_lines, visible, width
+
+if TYPE_CHECKING:
+    from promptglass.checks.diff import Answer
+
+_CONTEXT_LINES = 2
+_KEPT_CHARACTERS = 40
+_PIPED_COLUMNS = 120
+
+
+def show_answers(stream: Stream, a: Answer, b: Answer) -> None:
+    """Two prompts as a diff; where either side is an error, a line for each."""
+    if not a.error and not b.error:
+        show_difference(stream, a.text, b.text)
+        return
+    for sign, style, answer in ("-", "removed", a), ("+", "added", b):
+        if answer.error:
+            words = f"{'Declined' if answer.declined else 'Ollama refuses it'}. {answer.text}"
+        else:
+            words = f"A prompt of {count(len(answer.text), 'character')}."
+        stream.paragraph((words, style), label=(f"  {sign} ", style))
+
+
+def show_difference(stream: Stream, a: str, b: str, shown: Sequence[Hunk] | None = None) -> None:
+    """Lines of `a` get a minus and lines of `b` a plus. `shown` narrows it to some of the hunks."""
+    every = hunks(a, b, changes(a, b))
+    wanted = {hunk.lines for hunk in (every if shown is None else shown)}
+    done, after_shown, skipping = 0, False, False
+    for hunk in [*every, None]:
+        is_shown = hunk is not None and hunk.lines in wanted
+        same = lines_of(a[done : hunk.lines.a_start if hunk else None])
+        head = same[: _CONTEXT_LINES * after_shown]
+        tail = same[len(head) :][-_CONTEXT_LINES:] if is_shown else []
+        _show_lines(stream, " ", "dim", [("".join(head), "dim")])
+        if not skipping and (len(head) + len(tail) < len(same) or (hunk and not is_shown)):
+            stream.line(("    …", "dim"))
+            skipping = True
+        _show_lines(stream, " ", "dim", [("".join(tail), "dim")])
+        if hunk and is_shown:
+            _show_hunk(stream, a, b, hunk)
+            skipping = False
+        done, after_shown = hunk.lines.a_end if hunk else done, is_shown
+
+
+def _show_hunk(stream: Stream, a: str, b: str, hunk: Hunk) -> None:
+    lines, *flipped = (Change(*change[2:], *change[:2]) for change in (hunk.lines, *hunk.changes))
+    _show_lines(stream, "-", "removed", _marked(a, hunk.lines, hunk.changes, "removed"))
+    _show_lines(stream, "+", "added", _marked(b, lines, flipped, "added"))
+
+
+def _marked(text: str, lines: Change, found: Sequence[Change], style: str) -> Iterator[Piece]:
+    done = lines.a_start
+    for change in found:
+        yield text[done : change.a_start], style
+        yield text[change.a_start : change.a_end], f"{style}-part"
+        done = change.a_end
+    yield text[done : lines.a_end], style
+
+
+def _show_lines(stream: Stream, sign: str, style: str, text: Iterable[Piece]) -> None:
+    room = max((stream.columns or _PIPED_COLUMNS) - 4, 20)
+    for line in split_lines([piece for plain, kind in text for piece in _signed(plain, kind)]):
+        changed = {kind != style for plain, kind in line if plain}
+        for number, row in enumerate(fold(line, room)):
+            stream.line((f"  {' ' if number else sign} ", style), row)
+            if not stream.has_colour and changed == {True, False} and sign != " ":
+                carets = "".join((" " if kind == style else "^") * width(plain) for plain, kind in row).rstrip()
+                stream.write(carets and f"    {carets}\n")
+
+
+def _signed(plain: str, style: str) -> list[Piece]:
+    """Whitespace made visible, and long stretches of the same text cut short."""
+    if not style.endswith("-part"):
+        plain = "\n".join(
+            f"{line[:_KEPT_CHARACTERS]}…{line[-_KEPT_CHARACTERS:]}" if len(line) > 3 * _KEPT_CHARACTERS else line
+            for line in plain.split("\n")
+        )
+    return [(shown.replace("\t", ""), style) for shown, _ in visible(plain, whitespace=True)]

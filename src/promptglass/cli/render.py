@@ -1,0 +1,130 @@
+"""`promptglass render`."""
+
+from __future__ import annotations
+
+import contextlib
+import datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from promptglass.cli.command import json_option, option, subcommand
+from promptglass.cli.inputs import source_and_request
+from promptglass.cli.model_options import ModelOptions, model_options
+from promptglass.cli.report import show_notes
+from promptglass.cli.request_options import RequestOptions, request_options
+from promptglass.cli.server_options import context_length_option, date_option, go_template_option
+from promptglass.cli.terminal import out
+from promptglass.errors import OllamaError
+from promptglass.sources.environment import variable
+
+if TYPE_CHECKING:
+    from promptglass.ollama.model import Model
+    from promptglass.ollama.result import Result
+
+_ANY_MODEL = "YOUR-MODEL"
+_EXCLUSIVE = (
+    *(("curl", other) for other in ("as_json", "show_whitespace", "jsonl")),
+    *(("show_whitespace", other) for other in ("as_json", "jsonl")),
+    ("training", "as_json"),
+)
+_NEEDS = {"training": "jsonl", "jobs": "jsonl", "end_of_turn": "training"}
+
+
+@subcommand
+@click.argument("source", required=False)
+@click.argument("request", required=False)
+@click.option("-w", "--show-whitespace", is_flag=True, help="Show spaces, tabs and newlines as signs.")
+@click.option("--curl", is_flag=True, help="Print the command that asks your own Ollama the same.")
+@json_option
+@request_options
+@model_options
+@go_template_option
+@context_length_option
+@date_option
+@option("Datasets", "--jsonl", metavar="FILE", help="Render a request a line, and print a JSON record a line.")
+@option("Datasets", "--training", is_flag=True, help="Split off the last assistant turn: prompt and completion.")
+@option("Datasets", "--end-of-turn", metavar="TEXT", help="What ends a completion, where the model does not say.")
+@option("Datasets", "-j", "--jobs", type=click.IntRange(0, 61), metavar="N", help="Use N processes; 0 for one a core.")
+def command(
+    source: str | None,
+    request: str | None,
+    show_whitespace: bool,
+    curl: bool,
+    as_json: bool,
+    requests: RequestOptions,
+    models: ModelOptions,
+    go_template: bool | None,
+    context_length: int | None,
+    now: datetime.datetime | None,
+    jsonl: str | None,
+    **dataset: Any,
+) -> int | None:
+    """Print the exact prompt that Ollama hands the model SOURCE for REQUEST.
+
+    SOURCE is an installed model's name, a Modelfile, a GGUF, or a Go or Jinja template. REQUEST is a JSON file with
+    a request body or a list of messages; without one, a sample is used. Piped, the output is the prompt's bytes and
+    nothing else.
+    """
+    _refuse_clashes(click.get_current_context())
+    source, request = source_and_request(source, request, needs_source=models.needs_source)
+    model = models.load(source)
+    settings: dict[str, Any] = {
+        "endpoint": requests.endpoint,
+        "go_template": go_template,
+        "context_length": context_length,
+        "now": now,
+    }
+    if jsonl is not None:
+        from promptglass.cli.dataset_view import render_dataset
+
+        if request is not None or requests.read(None) is not None:
+            raise click.UsageError("--jsonl holds the requests, so no other can be given.")
+        return render_dataset(model, jsonl, details=as_json, **dataset, **settings)
+
+    body = requests.read_or_sample(request, model, go_template)
+    if curl:
+        _show_curl(model, body, requests.endpoint, named="name" in models.overrides)
+    else:
+        _show_result(model.render(body, **settings), as_json, show_whitespace)
+    return None
+
+
+def _refuse_clashes(context: click.Context) -> None:
+    flags = {parameter.name: parameter.opts[-1] for parameter in context.command.params}
+    given = {name for name, value in context.params.items() if value is not None and value is not False}
+    for one, other in _EXCLUSIVE:
+        if {one, other} <= given:
+            raise click.UsageError(f"{flags[one]} cannot go with {flags[other]}.")
+    for one, other in _NEEDS.items():
+        if one in given and other not in given:
+            raise click.UsageError(f"{flags[one]} needs {flags[other]}.")
+
+
+def _show_result(result: Result, as_json: bool, show_whitespace: bool) -> None:
+    if as_json:
+        out.json(result.to_json() | {"context": result.context and result.context.to_json(tokens=False)})
+        return
+    if out.is_terminal or show_whitespace:
+        from promptglass.cli.prompt_view import show_prompt, show_summary
+
+        show_prompt(result, whitespace=show_whitespace)
+        if out.is_terminal:
+            show_summary(result)
+    else:
+        out.exact(result.prompt.encode())
+    show_notes(result.notes)
+
+
+def _show_curl(model: Model, body: str | bytes, endpoint: str | None, *, named: bool) -> None:
+    from promptglass.curl import curl_command
+    from promptglass.request.decode import decode_request
+    from promptglass.verify.address import parse_address
+
+    name = model.name if named or model.provenance.kind == "installed" else ""
+    # A request that Ollama refuses is worth sending too, to see that it does.
+    with contextlib.suppress(OllamaError):
+        name = name or decode_request(body, endpoint).model
+    out.line(curl_command(name or _ANY_MODEL, body, endpoint, str(parse_address(variable("OLLAMA_HOST")))))
+    if not name:
+        show_notes([f"Put the name of the model in your Ollama for {_ANY_MODEL}, or give it with --name."])
