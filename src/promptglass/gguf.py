@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 import struct
@@ -14,6 +15,7 @@ from promptglass.limits import MIB
 from promptglass.remarks import Remark
 
 MAGIC = b"GGUF"
+OLDER_MAGICS = (b"lmgg", b"fmgg", b"tjgg", b"algg")
 
 HEADER_SIZE = 128 * MIB
 STRING_SIZE = 16 * MIB
@@ -124,11 +126,42 @@ class Header(Mapping[str, Any]):
 
 def read_header(path: str | os.PathLike[str]) -> Header:
     """Raises InputError for a file that is unreadable, foreign, damaged or cut off inside its header."""
+    with _opened(path) as file:
+        if reason := _why_foreign(file, os.fspath(path)):
+            raise InputError(reason)
+        return _Reader(file, os.fspath(path)).header()
+
+
+def why_foreign(path: str | os.PathLike[str]) -> Remark | None:
+    """None if the file starts as a GGUF does."""
+    with _opened(path) as file:
+        return _why_foreign(file, os.fspath(path))
+
+
+@contextlib.contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     try:
         with Path(path).open("rb") as file:
-            return _Reader(file, os.fspath(path)).header()
+            yield file
     except OSError as error:
         raise InputError(Remark("gguf.unreadable", path=os.fspath(path), cause=error.strerror or str(error))) from None
+
+
+def _why_foreign(file: BinaryIO, path: str) -> Remark | None:
+    """Names what is often found under a GGUF's name."""
+    file.seek(0)
+    start = file.read(64)
+    if start.startswith(MAGIC):
+        return None
+    if start.startswith(b"version https://git-lfs"):
+        return Remark("gguf.lfs-pointer", path=path)
+    if start.lstrip().lower().startswith((b"<!doctype", b"<html")):
+        return Remark("gguf.web-page", path=path)
+    if start.startswith(OLDER_MAGICS):
+        return Remark("gguf.ggml", path=path)
+    if start[8:10] == b'{"':
+        return Remark("gguf.safetensors", path=path)
+    return Remark("gguf.foreign", path=path)
 
 
 class _Reader:
@@ -144,9 +177,7 @@ class _Reader:
         self.strings_seen = 0
 
     def header(self) -> Header:
-        if self.size < len(MAGIC) or self.take(len(MAGIC)) != MAGIC:
-            raise InputError(Remark("gguf.foreign", path=self.path), hint=_foreign_hint(bytes(self.buffer[:64])))
-        version, tensor_count, key_count = self.unpack("IQQ")
+        version, tensor_count, key_count = self.unpack("4xIQQ")
         if version not in _VERSIONS:
             if version.to_bytes(4, "little") in [known.to_bytes(4, "big") for known in _VERSIONS]:
                 raise InputError(Remark("gguf.big-endian", path=self.path))
@@ -245,16 +276,3 @@ class _Reader:
 
     def damaged(self, fault: Remark) -> InputError:
         return InputError(Remark("gguf.damaged", path=self.path, offset=self.at, fault=fault))
-
-
-def _foreign_hint(start: bytes) -> Remark | None:
-    """What is often found under a GGUF's name."""
-    if start.startswith(b"version https://git-lfs"):
-        return Remark("gguf.lfs-pointer")
-    if start.lstrip().lower().startswith((b"<!doctype", b"<html")):
-        return Remark("gguf.web-page")
-    if start.startswith((b"lmgg", b"fmgg", b"tjgg", b"algg")):
-        return Remark("gguf.ggml")
-    if start[8:10] == b'{"':
-        return Remark("gguf.safetensors")
-    return None

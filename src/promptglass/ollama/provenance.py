@@ -1,23 +1,97 @@
-"""Where a model came from, so that messages can point into the user's own file."""
+"""Where a model came from: how to point into the user's own file, what was assumed, and what cannot be known."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from bisect import bisect_left, bisect_right
+from typing import Any, NamedTuple
 
-from promptglass.errors import Position
+from promptglass.errors import Document, Position, UnsupportedError
 from promptglass.remarks import Remark
 
 
+class SourceMap(NamedTuple):
+    """Where a value lies in a document: from `start`, with some characters dropped and the first `skipped` kept ones
+    (white space and quotes) left off."""
+
+    document: Document
+    text: str
+    path: str | None
+    start: int = 0
+    dropped: tuple[int, ...] = ()
+    skipped: int = 0
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The offsets in the document of `value[start:end]`."""
+        start, end = start + self.start + self.skipped, end + self.start + self.skipped
+        gaps, closed_up = range(len(self.dropped)), lambda index: self.dropped[index] - index
+        start += bisect_right(gaps, start, key=closed_up)
+        return start, max(start, end + bisect_left(gaps, end, key=closed_up))
+
+    def position(self, start: int, end: int) -> Position:
+        """For offsets in the document."""
+        return Position(self.document, self.text, start, end, self.path)
+
+
+class Caveat(NamedTuple):
+    """A note that holds until one of the model's fields in `until` is replaced."""
+
+    remark: Remark
+    until: tuple[str, ...] = ()
+
+
+class Decline(NamedTuple):
+    """Why we cannot tell what model Ollama would make, until one of the fields in `until` is replaced."""
+
+    reason: Remark
+    hint: Remark | None = None
+    until: tuple[str, ...] = ()
+    position: Position | None = None
+    about_go_template: bool = False
+    """Whether only a TEMPLATE is in doubt, and only where the server uses one."""
+
+
 class Provenance(NamedTuple):
-    notes: tuple[Remark, ...] = ()
+    kind: str = "model"
+    """modelfile, gguf, folder, installed, go, jinja or tokenizer_config; model for one made in code."""
+    path: str | None = None
+    modelfile: Any = None
+    """The parsed `sources.modelfile.Modelfile`, if the source is one."""
+    maps: tuple[tuple[str, SourceMap], ...] = ()
+    """For `template` and `chat_template`, where the source's own text holds them."""
+    caveats: tuple[Caveat, ...] = ()
+    declines: tuple[Decline, ...] = ()
+    stops_known: bool = True
+    """False where the base model may bring stop strings that we cannot see."""
+    overridden: frozenset[str] = frozenset()
+    """The fields that the caller replaced."""
+
+    @property
+    def notes(self) -> tuple[Remark, ...]:
+        return tuple(caveat.remark for caveat in self.caveats)
 
     def locate(self, position: Position) -> Position:
         """From a place in a template to the place in the file that holds it; other places stay."""
-        return position
+        source_map = dict(self.maps).get(position.document)
+        return source_map.position(*source_map.span(position.start, position.end)) if source_map else position
 
     def replacing(self, fields: set[str]) -> Provenance:
-        """What still holds once these fields of the model are replaced."""
-        return self
+        """What still holds once the caller replaces these fields of the model."""
+        return self.without(fields)._replace(overridden=self.overridden | fields)
+
+    def without(self, fields: set[str]) -> Provenance:
+        """Without all that was said of these fields."""
+        declines = [decline for decline in self.declines if fields.isdisjoint(decline.until)]
+        if "parser" in fields:
+            # With a parser, Ollama runs the TEMPLATE whatever the server's setting.
+            declines = [decline._replace(about_go_template=False) for decline in declines]
+        return self._replace(
+            maps=tuple((field, source_map) for field, source_map in self.maps if field not in fields),
+            caveats=tuple(caveat for caveat in self.caveats if fields.isdisjoint(caveat.until)),
+            declines=tuple(declines),
+        )
 
     def require_exact(self, go_template: bool | None) -> None:
         """Raise UnsupportedError if we cannot tell what model Ollama would make of the source."""
+        for decline in self.declines:
+            if not (decline.about_go_template and go_template is False):
+                raise UnsupportedError(decline.reason, decline.position, decline.hint)

@@ -19,6 +19,7 @@ class Weights(NamedTuple):
     """Those that do not depend on a template or a parser: declared ones, completion or embedding, vision, audio."""
     projector: bool = False
     format: str = "gguf"
+    """With `safetensors`, Ollama writes every prompt itself and drops no message."""
     add_eos: bool = False
     tool_use_template: str = ""
-    """The GGUF's second chat template, which llama-server renders when a request has tools."""
+    """A second chat template, which llama-server runs when a request has tools."""

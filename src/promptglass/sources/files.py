@@ -1,0 +1,100 @@
+"""A source's file, to its text."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from promptglass import limits
+from promptglass.errors import InputError, LimitError
+from promptglass.remarks import Remark
+from promptglass.sources.kinds import kind_of
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+_SAMPLE_SIZE = 512
+_WEIGHTS_MAGIC = rb"GGUF[\0-\x1f]|(?:lmgg|fmgg|tjgg|algg)"
+
+
+def read_bytes(path: StrPath) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(limits.SOURCE_SIZE + 1)
+    except OSError as error:
+        raise _unreadable(path, error) from None
+    require_size(len(data), os.fspath(path))
+    return data
+
+
+def require_size(size: int, name: str) -> None:
+    if size > limits.SOURCE_SIZE:
+        raise LimitError(Remark("sources.too-large", path=name, limit=limits.SOURCE_SIZE // limits.MIB))
+
+
+def _unreadable(path: StrPath, error: OSError) -> InputError:
+    return InputError(Remark("sources.unreadable", path=os.fspath(path), cause=error.strerror or str(error)))
+
+
+def read_source(path: Path) -> str | None:
+    """A file's text; None for one that holds weights, or is named as if it did. A pipe is read only once."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(_SAMPLE_SIZE)
+            if path.suffix.lower() in (".gguf", ".safetensors") or re.match(_WEIGHTS_MAGIC, data):
+                return None
+            if b"\0" in data and json.detect_encoding(data).startswith("utf-8"):
+                raise InputError(Remark("sources.not-text", path=str(path)))
+            data += file.read(limits.SOURCE_SIZE)
+    except OSError as error:
+        raise _unreadable(path, error) from None
+    require_size(len(data), str(path))
+    return decode_text(data, str(path))
+
+
+def read_text(path: StrPath) -> str:
+    return decode_text(read_bytes(path), os.fspath(path))
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """A Modelfile as Ollama decodes it; any other source from UTF-8, UTF-16 or UTF-32. Line ends stay as they are."""
+    encoding = json.detect_encoding(data)
+    if data.isascii() and b"\0" not in data:
+        return data.decode()
+    if kind_of(data.decode(encoding, "replace")) == "modelfile":
+        return decode_modelfile(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        if b"\0" not in data:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise InputError(Remark("sources.not-utf8", path=name, line=line)) from None
+        raise InputError(Remark("sources.not-text", path=name)) from None
+    if "\0" in text:
+        raise InputError(Remark("sources.not-text", path=name))
+    return text
+
+
+def decode_modelfile(data: bytes) -> str:
+    """Ollama heeds a byte order mark, takes all else for UTF-8, and puts U+FFFD for what does not decode."""
+    if data.startswith(codecs.BOM_UTF8):
+        # Only here does each stray byte become a character of its own.
+        return re.sub("[\udc80-\udcff]", "\ufffd", data.decode("utf-8-sig", "surrogateescape"))
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        odd = len(data) % 2
+        text = data[: len(data) - odd].decode("utf-16", "surrogatepass")
+        return re.sub("[\ud800-\udfff][\udc00-\udfff]?", "\ufffd", text) + "\ufffd" * odd
+    return data.decode("utf-8", "replace")
+
+
+def parse_json_object(content: str | bytes, name: str) -> dict[str, Any]:
+    try:
+        value = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(Remark("sources.not-json", path=name, cause=str(error))) from None
+    if not isinstance(value, dict):
+        raise InputError(Remark("sources.not-an-object", path=name))
+    return value
