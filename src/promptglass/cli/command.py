@@ -19,6 +19,10 @@ class _Option(click.Option):
         super().__init__(*names, **settings)
         self.section = section
 
+    def get_help_extra(self, ctx: click.Context) -> Any:
+        # The help says in words what click would add as "[x>=0]".
+        return {}
+
 
 class _Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -38,7 +42,7 @@ class _Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Options": [], "Request": [], "Model": [], "Server": []}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 sections.setdefault(getattr(parameter, "section", "Options"), []).append(record)
         for title, records in sections.items():
             if records:

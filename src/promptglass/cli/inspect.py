@@ -46,7 +46,10 @@ def _choice(info: Info) -> Iterator[tuple[str, Text]]:
     yield "Why", str(info.reason)
     if info.to_switch:
         yield "To switch", str(info.to_switch)
-    yield "Run mode", [(info.mode, ""), (f" ({MODES[info.mode]})", "dim")]
+    yield (
+        "Run mode",
+        [(info.mode, ""), (f" ({MODES[info.mode]})" if info.mode in ("messages", "per-turn") else "", "dim")],
+    )
     if info.renderer:
         yield "Renderer", info.renderer
     if info.parser:

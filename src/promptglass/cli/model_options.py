@@ -38,7 +38,7 @@ class ModelOptions:
         if source is None:
             if self.needs_source:
                 raise click.UsageError("Give a SOURCE: a model's name, a Modelfile, a GGUF or a template.")
-            return promptglass.Model(**self.overrides)
+            return promptglass.Model(**self._usual_parser() | self.overrides)
         if source == STDIN:
             from promptglass.sources import from_text
 
@@ -46,6 +46,14 @@ class ModelOptions:
         if (is_inline_json(source) or source.lower().endswith(".json")) and is_request(source):
             raise click.UsageError(f"{source} looks like a REQUEST, and the SOURCE comes first.")
         return promptglass.load(source, **self.overrides)
+
+    def _usual_parser(self) -> dict[str, Any]:
+        """A renderer by itself would refuse tools and thinking: it is the parser that grants them."""
+        if "renderer" not in self._given:
+            return {}
+        from promptglass.renderers.parsers import usual_parser
+
+        return {"parser": usual_parser(self._given["renderer"])}
 
 
 def _read(argument: str, *documents: Document) -> str:
@@ -63,7 +71,9 @@ model_options = bundle(
         "template": _option("--template", metavar="FILE", help="Use this Go TEMPLATE."),
         "chat_template": _option("--chat-template", metavar="FILE", help="Use this Jinja template as the GGUF's."),
         "model_system": _option("--model-system", metavar="TEXT", help="Use this as the model's SYSTEM."),
-        "renderer": _option("--renderer", metavar="NAME", help="Use this built-in RENDERER; needs no SOURCE."),
+        "renderer": _option(
+            "--renderer", metavar="NAME", help="Use this built-in RENDERER. With no SOURCE, its usual PARSER comes too."
+        ),
         "parser": _option("--parser", metavar="NAME", help="Use this built-in PARSER."),
         "name": _option("--name", metavar="NAME", help="The model's name, where it matters (deepseek-r1)."),
         "family": _option("--family", metavar="NAME", help="The model's architecture, where it matters (qwen3)."),

@@ -103,7 +103,10 @@ def _refuse_clashes(context: click.Context) -> None:
 
 def _show_result(result: Result, as_json: bool, show_whitespace: bool) -> None:
     if as_json:
-        out.json(result.to_json() | {"context": result.context and result.context.to_json(tokens=False)})
+        from promptglass.cli.prompt_view import context_if_known
+
+        use = context_if_known(result)
+        out.json(result.to_json() | {"context": use and use.to_json(tokens=False)})
         return
     if out.is_terminal or show_whitespace:
         from promptglass.cli.prompt_view import show_prompt, show_summary

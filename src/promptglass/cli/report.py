@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from promptglass.cli.terminal import Stream, err
-from promptglass.cli.text import Piece, Text, pieces, width
+from promptglass.cli.text import Piece, Text, pieces, shortened, width
 from promptglass.errors import Document, OllamaError, Position, PromptglassError, UnsupportedError
 from promptglass.remarks import Remark
 
@@ -42,10 +42,10 @@ def show_excerpt(stream: Stream, position: Position, style: str = "error", *, na
     margin = " " * (len(gutter) - 2) + "│ "
 
     room = max((stream.columns or _EXCERPT_COLUMNS) - len(gutter), 24)
-    marked = _head(text[start:end], room * 2 // 3)
+    marked = shortened(text[start:end], room * 2 // 3)
     rest = text[end:line_end].removesuffix("\r") if marked == text[start:end] else ""
     before = _tail(text[line_start:start], room - width(marked) - min(width(rest[:room]), room // 5) - 1)
-    after = _head(rest, room - width(marked) - width(before))
+    after = shortened(rest, room - width(marked) - width(before))
 
     if named:
         stream.line("  ", (place(position), "code"))
@@ -57,18 +57,8 @@ def _untabbed(*texts: Text) -> list[Piece]:
     return [(plain.replace("\t", " "), style) for plain, style in pieces(*texts)]
 
 
-def _head(text: str, room: int) -> str:
-    """The start of `text` that fits in `room` columns, with a sign if there is more."""
-    kept = text[: room + 1]
-    if width(kept) <= room and kept == text:
-        return text
-    while kept and width(kept) >= room:
-        kept = kept[:-1]
-    return kept + "…"
-
-
 def _tail(text: str, room: int) -> str:
-    return _head(text[::-1], room)[::-1]
+    return shortened(text[::-1], room)[::-1]
 
 
 def show_error(error: PromptglassError, stream: Stream = err) -> None:

@@ -60,6 +60,16 @@ def _columns(character: str) -> int:
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
+def shortened(text: str, room: int) -> str:
+    """The start of `text` that fits in `room` columns, with a sign if there is more."""
+    kept = text[: max(room, 0) + 1]
+    if width(kept) <= room and kept == text:
+        return text
+    while kept and width(kept) >= room:
+        kept = kept[:-1]
+    return kept + "…"
+
+
 def split_lines(text: Text) -> list[list[Piece]]:
     lines: list[list[Piece]] = [[]]
     for plain, style in pieces(text):
