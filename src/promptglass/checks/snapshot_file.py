@@ -17,8 +17,8 @@ from promptglass.checks.changes import lines_of
 from promptglass.checks.diff import Answer
 from promptglass.errors import InputError, OllamaError
 from promptglass.hidden import escape_in_json
+from promptglass.reading import read_file
 from promptglass.remarks import Remark
-from promptglass.sources.files import read_bytes
 
 FORMAT = 1
 SUFFIX = ".snap"
@@ -37,7 +37,7 @@ class DamagedSnapshotError(InputError):
 
 
 def read_snapshot(path: Path) -> Snapshot:
-    content = read_bytes(path, limits.REQUEST_SIZE)
+    content = read_file(path, limits.REQUEST_SIZE)
     try:
         stored = json.loads(content)
         if _typed(stored[_FORMAT_KEY], int) > FORMAT:

@@ -16,8 +16,9 @@ from promptglass.checks.snapshot_file import SUFFIX, DamagedSnapshotError, Snaps
 from promptglass.errors import InputError, OllamaError, PromptglassError
 from promptglass.hidden import escape_in_json
 from promptglass.ollama.model import Model
+from promptglass.reading import read_file, unreadable
 from promptglass.remarks import Remark
-from promptglass.sources.files import StrPath, read_bytes, unreadable
+from promptglass.sources.files import StrPath
 
 FIRST_DATE = datetime.datetime(2025, 1, 15, 12)
 """The date of a new snapshot. From then on the snapshot's own is used."""
@@ -160,7 +161,7 @@ def _compare(
 
 def _answer(model: Model, request: Path, date: datetime.datetime, settings: dict[str, Any]) -> Answer:
     try:
-        result = model.render(read_bytes(request, limits.REQUEST_SIZE), now=date, **settings)
+        result = model.render(read_file(request, limits.REQUEST_SIZE), now=date, **settings)
     except OllamaError as error:
         if error.position and error.position.document == "request":
             error.position = error.position._replace(path=str(request))

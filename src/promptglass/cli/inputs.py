@@ -12,7 +12,7 @@ from typing import BinaryIO
 import click
 
 from promptglass import limits
-from promptglass.sources.files import require_size, unreadable
+from promptglass.reading import open_file, read_all
 
 STDIN = "-"
 
@@ -23,10 +23,7 @@ def label(argument: str) -> str:
 
 def open_input(argument: str) -> contextlib.AbstractContextManager[BinaryIO]:
     if argument != STDIN:
-        try:
-            return Path(argument).open("rb")
-        except OSError as error:
-            raise unreadable(argument, error) from None
+        return open_file(argument)
     seen = click.get_current_context().meta
     if sys.stdin is None or seen.get("stdin read"):
         raise click.UsageError("Standard input can be read only once." if sys.stdin else "Standard input is closed.")
@@ -35,13 +32,8 @@ def open_input(argument: str) -> contextlib.AbstractContextManager[BinaryIO]:
 
 
 def read_input(argument: str, limit: int) -> bytes:
-    data = bytearray()
     with open_input(argument) as file:
-        # In pieces, since read(limit) would reserve all of the limit at once.
-        while piece := file.read(limits.MIB):
-            data += piece
-            require_size(len(data), label(argument), limit)
-    return bytes(data)
+        return read_all(file, label(argument), limit)
 
 
 def is_inline_json(argument: str) -> bool:

@@ -13,7 +13,7 @@ from promptglass.cli.command import bundle, option
 from promptglass.cli.inputs import STDIN, is_inline_json, is_request, label, read_input
 from promptglass.cli.report import name_document
 from promptglass.errors import Document
-from promptglass.sources.files import decode_text
+from promptglass.sources import decode_text, from_text
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
@@ -40,8 +40,6 @@ class ModelOptions:
                 raise click.UsageError("Give a SOURCE: a model's name, a Modelfile, a GGUF or a template.")
             return promptglass.Model(**self._usual_parser() | self.overrides)
         if source == STDIN:
-            from promptglass.sources import from_text
-
             return from_text(_read(source, "modelfile", *_TEMPLATE_FILES), **self.overrides)
         if (is_inline_json(source) or source.lower().endswith(".json")) and is_request(source):
             raise click.UsageError(f"{source} looks like a REQUEST, and the SOURCE comes first.")

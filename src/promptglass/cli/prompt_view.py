@@ -36,7 +36,7 @@ def show_prompt(result: Result, *, whitespace: bool) -> None:
     cut = use.cut if use else None
     inserts: dict[int, Piece] = {}
     if cut:
-        inserts = {cut.start: (f"⟨cut: {count(cut.size, 'token')}⟩", "control"), cut.end: ("⟨end of cut⟩", "control")}
+        inserts = {cut.start: (f"⟨cut: {count(cut.count, 'token')}⟩", "control"), cut.end: ("⟨end of cut⟩", "control")}
 
     # With a vocabulary, the tokens that really are special; otherwise what looks like one.
     specials = dict(((start, end) for _, start, end, special in use.tokens if special) if use else find_markers(prompt))
