@@ -55,7 +55,8 @@ def _earlier_text(model: Model, request: Request, context: list[int]) -> str:
         raise UnsupportedError(Remark("model.context-needs-vocabulary"))
     try:
         return model.vocabulary.decode(context)
-    except ValueError:
+    except UnsupportedError as error:
         from promptglass.request.locate import locate
 
-        raise UnsupportedError(Remark("model.context-out-of-range"), locate(request.text, "context")) from None
+        error.position = locate(request.text, "context")
+        raise

@@ -8,7 +8,7 @@ from promptglass.tokens.settings import SpecialTexts, special_texts, why_unknown
 
 if TYPE_CHECKING:
     from promptglass.gguf import Header
-    from promptglass.tokens.vocabulary import Vocabulary
+    from promptglass.tokens.vocabulary import Vocabulary as Vocabulary
 
 __all__ = ["SpecialTexts", "load_vocabulary", "special_texts", "why_unknown"]
 

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from promptglass.tokens.settings import Settings
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from promptglass.tokens.settings import Settings
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, BYTE = 1, 2, 3, 4, 6
 SPECIAL = (UNKNOWN, CONTROL, USER_DEFINED)
 
-_ENDINGS = (
+_ENDING_NAMES = (
     "<|eot_id|> <|eom_id|> <|eot|> <|im_end|> <|ifm|im_end|> <|end|> <|return|> <|call|> <|calls|> <|flush|> </s> "
     "<|endoftext|> <|end_of_text|> <end_of_turn> <end_of_utterance> <EOT> _<EOT> [EOT] [EOS] <eos> <turn|> "
     "<|tool_response> <｜end▁of▁sentence｜> [e~["
 )
+END_OF_GENERATION = tuple(_ENDING_NAMES.split())
+"""The names at which llama-server stops, in any vocabulary that has them."""
+
 _NAMES_OF_ROLE = {
     "fim_pre": "<|fim_prefix|> <fim-prefix> <fim_prefix> <｜fim▁begin｜> <PRE> ▁<PRE> <|code_prefix|> <|prefix|>",
     "fim_suf": "<|fim_suffix|> <fim-suffix> <fim_suffix> <｜fim▁hole｜> <SUF> ▁<SUF> <|code_suffix|> <|suffix|>",
@@ -42,10 +48,10 @@ def settle_kinds(settings: Settings, ids: dict[str, int], kinds: list[int]) -> s
             roles[role] = found[0]
             kinds[found[0]] = CONTROL
 
-    endings = set(known(_ENDINGS))
+    endings = set(known(_ENDING_NAMES))
     for id in (*endings, *known(_HARMONY)):
         kinds[id] = CONTROL
-    endings.update(id for role in _ENDING_ROLES if (id := roles[role]) is not None)
+    endings.update(stated for role in _ENDING_ROLES if (stated := roles[role]) is not None)
 
     # In harmony, <|end|> closes a channel and not the answer. To Gemma 4, </s> is an HTML tag.
     if known("<|call|> <|calls|>") and known("<|return|> <|flush|>"):

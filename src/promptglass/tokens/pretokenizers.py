@@ -14,7 +14,7 @@ _LEAD = r"[^\r\n\p{L}\p{N}]?"
 _DIGIT = r"[\p{N}]"
 _DIGITS = r"[\p{N}]+"
 _UP_TO_3_DIGITS = r"[\p{N}]{1,3}"
-_THOUSANDS = r"(?<![\p{N}])[\p{N}]{1,2}(?=(?:[\p{N}]{3})*+(?![\p{N}]))|[\p{N}]{3}"
+_AFTER_THOUSANDS = r"[^\p{N}]*+(?:(?<![\p{N}])[\p{N}]{1,2}(?=(?:[\p{N}]{3})*+(?![\p{N}]))|[\p{N}]{3}|\Z)"
 _OTHERS = r" ?[^\s\p{L}\p{N}]+"
 _SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 _LINES = r"\n+"
@@ -41,7 +41,7 @@ def _by_letters(digits: str, others: str = rf"{_OTHERS}[\r\n]*", letters: str = 
 
 
 def _by_case(digits: str, ending: str = "", upper: str = r"[A-Z\p{U}]", lower: str = r"[a-z\p{U}]") -> str:
-    words = f"{_LEAD}(?:{upper}*{lower}+|{upper}+{lower}*){ending}"
+    words = f"(?:{_LEAD}{upper}*{lower}+|{_LEAD}{upper}+{lower}*){ending}"
     return rf"{words}|{digits}|{_OTHERS}[\r\n/]*|{_SPACES}"
 
 
@@ -74,14 +74,14 @@ _FAMILIES = {
     "glm4 glm5": Pretokenizer((_LLAMA3,), whole_words=True),
     "minicpm5": Pretokenizer((_UP_TO_3_DIGITS, _by_letters(_DIGITS)), whole_words=True),
     "qwen2 deepseek-r1-qwen kormo megrez stablelm2 hunyuan solar-open grok-2": Pretokenizer((_QWEN2,)),
-    "bailingmoe bailingmoe2 llada-moe": Pretokenizer((_QWEN2,)),
+    "domyn-edge f2llmv2 bailingmoe bailingmoe2 llada-moe": Pretokenizer((_QWEN2,)),
     "qwen35": Pretokenizer((_by_letters(_DIGIT, r" ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*", r"\p{L}\p{M}"),)),
     "seed-coder": Pretokenizer((_by_letters(_DIGIT, _OTHERS),)),
     "laguna": Pretokenizer((_LINES, _QWEN2)),
     "tekken pixtral": Pretokenizer((_by_case(_DIGIT),), whole_words=True, add_bos=True),
     "gpt-4o llama4 kanana2 talkie minimax-m2": Pretokenizer((_by_case(_UP_TO_3_DIGITS, f"(?:{_CONTRACTION})?"),)),
     "tiny_aya cohere2moe": Pretokenizer(
-        (_THOUSANDS, _by_case(_UP_TO_3_DIGITS, f"(?:{_CONTRACTION})?", _ANY_CASE, _ANY_CASE))
+        (_AFTER_THOUSANDS, _by_case(_UP_TO_3_DIGITS, f"(?:{_CONTRACTION})?", _ANY_CASE, _ANY_CASE))
     ),
     "deepseek-llm": Pretokenizer(
         (
@@ -97,7 +97,7 @@ _FAMILIES = {
     "deepseek-coder": Pretokenizer(
         (r"[\r\n]", r"\s?[\p{L}]+", r"\s?[\p{P}]+", _DEEPSEEK_SCRIPTS, _DIGIT), spaces_part_words=False
     ),
-    "deepseek-v3 hunyuan-dense joyai-llm": Pretokenizer(
+    "deepseek-v3 hunyuan-dense hy_v4 joyai-llm": Pretokenizer(
         (
             _UP_TO_3_DIGITS,
             r"[\u4e00-\u9fa5\u3040-\u30ff]+",
@@ -107,6 +107,6 @@ _FAMILIES = {
     "bloom poro-chat gpt3-finnish": Pretokenizer((_BLOOM,), spaces_part_words=False),
     "viking": Pretokenizer((_BLOOM, _DIGIT), spaces_part_words=False),
     "gemma4": GEMMA4,
-    "sarvam-moe": Pretokenizer((_LINES,), byte_level=False),
+    "sarvam-moe domyn-small": Pretokenizer((_LINES,), byte_level=False),
 }
 PRETOKENIZERS = {name: family for names, family in _FAMILIES.items() for name in names.split()}

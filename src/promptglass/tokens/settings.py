@@ -37,8 +37,8 @@ class Settings:
         self.header = header
         self.model = header.text(PREFIX + "model")
         self.pre = header.text(PREFIX + "pre") or "default"
-        self.size: int | None = None
-        """How many of the listed tokens are kept, if not all."""
+        self.size = header.array_length(TOKENS)
+        """How many of the listed tokens are kept."""
         self.retype_gemma3n = False
         self._repaired_ids: dict[str, int] = {}
         self._repair()
@@ -59,12 +59,10 @@ class Settings:
             default = None
         older = self._stated_id(_OLDER_ID_NAMES.get(role, role))
         choices = (self._repaired_ids.get(role), older, self._stated_id(role), default)
-        return next((id for id in choices if self.token_text(id) is not None), None)
+        return next((id for id in choices if id is not None and 0 <= id < self.size), None)
 
     def token_text(self, id: int | None) -> str | None:
-        if id is None or (self.size is not None and id >= self.size):
-            return None
-        return self.header.string_at(TOKENS, id)
+        return None if id is None else self.header.string_at(TOKENS, id)
 
     def why_unknown(self) -> Remark | None:
         if self.token_text(0) is None:
@@ -101,11 +99,11 @@ class Settings:
             self.pre = _PRE_OF_ARCHITECTURE[architecture]
         elif architecture == "llama":
             self._repair_llama3()
-        elif architecture == "gemma3":
+        elif architecture == "gemma3" and embedded:
             # Other converters list exactly as many tokens as they embed, so this need not ask who made the file.
-            self.size = embedded
+            self.size = min(self.size, embedded)
         elif architecture == "gemma3n" and embedded and per_layer and embedded != per_layer:
-            self.model, self.size, self.retype_gemma3n = "llama", per_layer, True
+            self.model, self.size, self.retype_gemma3n = "llama", min(self.size, per_layer), True
         elif architecture == "gemma4" and self.model == "llama":
             self.model = "gemma4"
         elif architecture == "glmocr" and PREFIX + "pre" in self.header:

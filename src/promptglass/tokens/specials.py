@@ -74,7 +74,7 @@ class Specials:
     def _branch(self, low: int, high: int) -> tuple[str, list[tuple[int, int]]]:
         """The common beginning of `_sorted[low:high]`, and the runs of it that go on with the same character."""
         texts = self._sorted
-        beginning = commonprefix([texts[low], texts[high - 1]])
+        beginning = commonprefix([texts[low], texts[high - 1]])  # noqa: RUF071 (these are not paths)
         branches, start = [], low + (texts[low] == beginning)
         while start < high:
             following = ord(texts[start][len(beginning)]) + 1

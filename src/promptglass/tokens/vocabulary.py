@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from promptglass.errors import UnsupportedError
 from promptglass.remarks import Remark
 from promptglass.tokens.encoders import ByteEncoder, CharacterBpeEncoder, Encoder, SentencePieceEncoder, as_bytes
-from promptglass.tokens.kinds import BYTE, NORMAL, SPECIAL, settle_kinds
+from promptglass.tokens.kinds import BYTE, CONTROL, NORMAL, SPECIAL, settle_kinds
 from promptglass.tokens.memo import Memo
 from promptglass.tokens.settings import PREFIX, TOKENS, Settings
 from promptglass.tokens.specials import Specials, read_mark
@@ -45,7 +45,7 @@ class Vocabulary:
         self._header = header
         self._texts = _as_c_reads(header[TOKENS][: settings.size])
         self._ids = dict(zip(self._texts, range(len(self._texts)), strict=True))
-        self._kinds = self._numbers("token_type", NORMAL)
+        self._kinds: list[int] = self._numbers("token_type", NORMAL)
         self._endings = settle_kinds(settings, self._ids, self._kinds)
         self._special_ids = {
             text: id
@@ -75,6 +75,9 @@ class Vocabulary:
 
     def special_id(self, text: str) -> int | None:
         return self._special_ids.get(text)
+
+    def is_control(self, id: int) -> bool:
+        return self._kinds[id] == CONTROL
 
     def ends_generation(self, text: str) -> bool:
         """Whether `text` is one token, at which llama-server stops."""
