@@ -37,7 +37,7 @@ def from_text(text: str, *, base: Model | None = None, **overrides: Any) -> Mode
     from promptglass.sources.texts import UNNAMED, draft_of_text
 
     require_size(len(text), UNNAMED)
-    return draft_of_text(text.removeprefix("\ufeff"), base and Draft.of(base)).build(overrides)
+    return draft_of_text(text.removeprefix("\ufeff"), Draft.of(base) if base else None).build(overrides)
 
 
 def editable(path_or_name: StrPath, *, store: StrPath | None = None) -> tuple[str, Model | None]:

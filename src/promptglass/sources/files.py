@@ -7,7 +7,7 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 from promptglass import limits
 from promptglass.errors import InputError, LimitError
@@ -20,22 +20,30 @@ _SAMPLE_SIZE = 512
 _WEIGHTS_MAGIC = rb"GGUF[\0-\x1f]|(?:lmgg|fmgg|tjgg|algg)"
 
 
-def read_bytes(path: StrPath) -> bytes:
+def read_bytes(path: StrPath, limit: int = limits.SOURCE_SIZE) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            data = file.read(limits.SOURCE_SIZE + 1)
+            data = _read_rest(file, b"", limit)
     except OSError as error:
-        raise _unreadable(path, error) from None
-    require_size(len(data), os.fspath(path))
+        raise unreadable(path, error) from None
+    require_size(len(data), os.fspath(path), limit)
     return data
 
 
-def require_size(size: int, name: str) -> None:
-    if size > limits.SOURCE_SIZE:
-        raise LimitError(Remark("sources.too-large", path=name, limit=limits.SOURCE_SIZE // limits.MIB))
+def _read_rest(file: BinaryIO, start: bytes, limit: int) -> bytes:
+    """In pieces, since one read would reserve all of the limit."""
+    data = bytearray(start)
+    while len(data) <= limit and (piece := file.read(limits.MIB)):
+        data += piece
+    return bytes(data)
 
 
-def _unreadable(path: StrPath, error: OSError) -> InputError:
+def require_size(size: int, name: str, limit: int = limits.SOURCE_SIZE) -> None:
+    if size > limit:
+        raise LimitError(Remark("sources.too-large", path=name, limit=limit // limits.MIB))
+
+
+def unreadable(path: StrPath, error: OSError) -> InputError:
     return InputError(Remark("sources.unreadable", path=os.fspath(path), cause=error.strerror or str(error)))
 
 
@@ -48,9 +56,9 @@ def read_source(path: Path) -> str | None:
                 return None
             if b"\0" in data and json.detect_encoding(data).startswith("utf-8"):
                 raise InputError(Remark("sources.not-text", path=str(path)))
-            data += file.read(limits.SOURCE_SIZE)
+            data = _read_rest(file, data, limits.SOURCE_SIZE)
     except OSError as error:
-        raise _unreadable(path, error) from None
+        raise unreadable(path, error) from None
     require_size(len(data), str(path))
     return decode_text(data, str(path))
 

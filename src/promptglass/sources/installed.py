@@ -104,7 +104,7 @@ def _typed(model: Installed, holder: Any, key: str, kind: type) -> Any:
 
 
 def _blob(model: Installed, layer: Any) -> Path:
-    digest = _typed(model, layer, "digest", str)
+    digest: str = _typed(model, layer, "digest", str)
     # Anything else could name a file outside the store.
     if not re.fullmatch(r"sha256[:-][0-9a-fA-F]{64}", digest):
         raise InputError(Remark("sources.bad-manifest", name=model.name.short, key="digest"))
