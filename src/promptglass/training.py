@@ -6,11 +6,10 @@ after that very text, up to the first place at which Ollama would stop generatin
 
 from __future__ import annotations
 
-import contextlib
 import datetime
 import functools
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -27,6 +26,16 @@ from promptglass.tokens.kinds import END_OF_GENERATION
 # Stand-ins for made-up turns: plain letters, which no template escapes or trims.
 _NEXT_TURN = "Qnextturnzqxj"
 _ANY_REPLY = "Qanyreplyzqxj"
+
+
+# With no vocabulary to ask, these end a turn in the built-in formats that use them.
+_RENDERER_ENDINGS = ("<|user|>", "<|observation|>", "</assistant>", "<|END_OF_TURN_TOKEN|>")
+_THINKING_TAGS = (
+    ("<think>", "</think>"),
+    ("<|channel>thought", "<channel|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+)
+_RAISE_CONTEXT = Remark("training.raise-context")
 
 
 class TrainingPair(NamedTuple):
@@ -63,70 +72,79 @@ def training_pair(
     def continued(*turns: Message) -> str:
         return render(replace(decoded, messages=[*history, *turns], truncate=False)).prompt
 
-    # gpt-oss ends a final answer with <|return|>, which its template writes as <|end|> once the turn is history.
-    harmony = model.parser == "harmony" or asked.selected == "harmony"
-    wanted_end = None if reply.tool_calls else end_of_turn or ("<|return|>" if harmony else None)
-    completion = _Splitter(asked, reply, continued, wanted_end, end_of_turn, harmony).completion()
-
-    if (
-        model.vocabulary is not None
-        and (tokens := model.vocabulary.count(asked.prompt + completion, True)) > asked.num_ctx
-    ):
+    completion = _Splitter(asked, reply, continued, end_of_turn).completion()
+    tokens = 0 if model.vocabulary is None else model.vocabulary.count(asked.prompt + completion, add_special=True)
+    if tokens > asked.num_ctx:
         raise InputError(Remark("training.too-long", tokens=tokens, num_ctx=asked.num_ctx), hint=_RAISE_CONTEXT)
     return TrainingPair(asked.prompt, completion, asked.notes)
 
 
-_RAISE_CONTEXT = Remark("training.raise-context")
-
-
 class _Splitter:
-    def __init__(
-        self,
-        asked: Result,
-        reply: Message,
-        continued: Callable[..., str],
-        wanted_end: str | None,
-        extra_stop: str | None,
-        harmony: bool,
-    ) -> None:
-        self._asked, self._reply, self._continued, self._wanted_end = asked, reply, continued, wanted_end
-        results = [
-            Message("tool", _NEXT_TURN, tool_name=call.function.name, tool_call_id=call.id)
-            for call in reply.tool_calls or ()
-        ]
-        self._in_history = continued(reply, *results or [Message("user", _NEXT_TURN)]).partition(_NEXT_TURN)[0]
+    """`continued(*turns)` is the prompt for the conversation of `asked` with more turns after it."""
 
-        arguments = [json.dumps(call.function.arguments, ensure_ascii=False) for call in reply.tool_calls or ()]
+    def __init__(self, asked: Result, reply: Message, continued: Callable[..., str], end_of_turn: str | None) -> None:
+        self._asked, self._reply, self._continued = asked, reply, continued
+        calls = reply.tool_calls or ()
+        results = [Message("tool", _NEXT_TURN, tool_name=call.function.name, tool_call_id=call.id) for call in calls]
+        self._in_history = continued(reply, *results or [Message("user", _NEXT_TURN)]).partition(_NEXT_TURN)[0]
+        go = asked.model.go
+        self._thinking_tags = [*_THINKING_TAGS, *([go.thinking_tags] if go and all(go.thinking_tags) else [])]
+
+        # gpt-oss ends its answer with <|return|>. Its template writes <|end|> there, and between the parts of a turn.
+        harmony = asked.model.parser == "harmony" or asked.selected == "harmony"
+        self._wanted_end = None if calls else end_of_turn or ("<|return|>" if harmony else None)
+        arguments = [json.dumps(call.function.arguments, ensure_ascii=False) for call in calls]
         own_text = "\n".join([reply.thinking, reply.content, *arguments])
-        stops = {*self._ending_tokens(own_text), *(asked.options.get("stop") or ()), wanted_end, extra_stop}
+        stops = {*self._ending_tokens(own_text), *(asked.options.get("stop") or ()), self._wanted_end, end_of_turn}
         self._stops = sorted(stop for stop in stops if stop and not (harmony and stop == "<|end|>"))
         if inside := next((stop for stop in self._stops if stop in own_text), None):
-            raise InputError(Remark("training.stop-inside", stop=json.dumps(inside, ensure_ascii=False)))
+            raise InputError(Remark("training.stop-inside", stop=_quoted(inside)))
 
     def completion(self) -> str:
-        """The turn as history is best, for the next prompt will hold it so; but many templates drop thinking there."""
+        """The turn as history is best, since the next prompt holds it so; but many templates drop thinking there."""
         try:
             return self._checked(self._to_first_stop(self._after_prompt(self._in_history)))
-        except InputError as first:
-            with contextlib.suppress(OllamaError):
-                return self._checked(self._closed(self._after_prompt(self._continued(self._reply))))
-            raise first
+        except InputError as as_history:
+            try:
+                as_last_turn = self._continued(self._reply)
+            except OllamaError:
+                raise as_history from None
+        return self._checked(self._closed(self._after_prompt(as_last_turn)))
 
     def _ending_tokens(self, own_text: str) -> Iterable[str]:
         model, written = self._asked.model, self._in_history
         names = [*END_OF_GENERATION, model.eos_token or ""]
         if model.vocabulary is None:
+            names += _RENDERER_ENDINGS if self._asked.mode == "renderer" else ()
             # One that only the reply holds, such as </s> in some HTML, is no token of this model's.
             return (name for name in names if name and written.count(name) > own_text.count(name))
         return filter(model.vocabulary.ends_generation, {*names, *(written[a:b] for a, b in find_markers(written))})
 
     def _after_prompt(self, longer: str) -> str:
         prompt = self._asked.prompt
-        if longer.startswith(prompt):
-            return longer[len(prompt) :]
+        for start in (prompt, *self._without_empty_thinking(prompt)):
+            if longer.startswith(start):
+                return longer[len(start) :]
+        if opening := self._open_thinking():
+            raise self._unclosed(opening)
         at = next((index for index, (a, b) in enumerate(zip(prompt, longer, strict=False)) if a != b), len(longer))
-        before, after = (json.dumps(text[at : at + 40], ensure_ascii=False) for text in (prompt, longer))
+        before, after = (_quoted(text[max(at - 10, 0) : at + 30]) for text in (prompt, longer))
         raise InputError(Remark("training.not-a-prefix", at=at, before=before, after=after))
+
+    def _without_empty_thinking(self, prompt: str) -> Iterator[str]:
+        """With thinking off, a prompt may end in an empty block that history leaves out. The answer follows it."""
+        for opening, closing in self._thinking_tags:
+            before, found, block = prompt.rpartition(opening)
+            if found and block.strip() == closing and not self._reply.thinking:
+                yield before
+
+    def _open_thinking(self) -> str | None:
+        end = self._asked.prompt.rstrip()
+        return next((opening for opening, _ in self._thinking_tags if end.endswith(opening)), None)
+
+    def _unclosed(self, opening: str) -> InputError:
+        hint = None if self._reply.thinking else Remark("training.add-thinking")
+        return InputError(Remark("training.thinking-open", tag=opening), hint=hint)
 
     def _first_stop_end(self, text: str) -> int | None:
         stops = [self._wanted_end] if self._wanted_end else self._stops
@@ -155,11 +173,14 @@ class _Splitter:
         for key, texts in parts.items():
             if any(written.count(_squeezed(text)) < texts.count(text) for text in texts):
                 raise InputError(Remark("training.part-lost", path=reply.field_path(key)))
-        go = self._asked.model.go
-        for opening, closing in {("<think>", "</think>"), *([go.thinking_tags] if go else [])}:
-            if opening and self._asked.prompt.rstrip().endswith(opening) and closing not in completion:
-                raise InputError(Remark("training.thinking-open", tag=opening), hint=Remark("training.add-thinking"))
+        opening = self._open_thinking()
+        if opening and dict(self._thinking_tags)[opening] not in completion:
+            raise self._unclosed(opening)
         return completion
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def _squeezed(text: str) -> str:
