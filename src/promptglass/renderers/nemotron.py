@@ -34,7 +34,7 @@ def _render(out: Prompt, messages: Messages, tools: Sequence[Tool], think: Think
     images = ImageTags()
     for i, message in enumerate(out.messages(turns)):
         if message.role == "assistant":
-            _write_answer(out, message, i < last_user, "\n</think>\n" if switches else "</think>")
+            _write_answer(out, message, i < last_user, "\n" if switches else "")
         elif message.role == "tool":
             if i and roles[i - 1] != "tool":
                 out.write(f"{chatml.START}user\n")
@@ -77,8 +77,11 @@ def _without_switches(text: str) -> str:
     return hidden.replace("/think", "").replace("/no_think", "").replace("<_end_think>", "</think>")
 
 
-def _write_answer(out: Prompt, message: Message, past: bool, end_thinking: str) -> None:
-    """An answer before the last user message is `past`, and loses its thinking, inline or not."""
+def _write_answer(out: Prompt, message: Message, past: bool, gap: str) -> None:
+    """An answer before the last user message is `past`, and loses its thinking, inline or not.
+
+    `gap` stands on either side of the tag that ends `thinking`.
+    """
     content = message.content
     opened = bool(message.thinking) or "<think>" in content
     closed = bool(message.thinking) or "</think>" in content
@@ -86,12 +89,15 @@ def _write_answer(out: Prompt, message: Message, past: bool, end_thinking: str) 
     if past and message.tool_calls:
         content = content.rpartition("</think>")[2] if closed else content.partition("<think>")[0]
         out.show("content", _NO_THINKING, content.strip(SPACE))
-    elif (past and opened and closed) or not (opened or closed):
+    elif (past and "</think>" in content and opened) or not (opened or closed):
         out.show("content", _NO_THINKING, content.rpartition("</think>")[2].rstrip(SPACE))
     elif message.thinking:
+        if past:
+            out.write(_NO_THINKING)
+        else:
+            out.show("thinking", "<think>\n", message.thinking, f"{gap}</think>")
         content = content.rstrip(SPACE)
-        out.show("thinking", "<think>\n", message.thinking, end_thinking if content else end_thinking.rstrip())
-        out.show("content", "", content)
+        out.show("content", gap if content else "", content)
     else:
         out.show("content", "", content.strip(SPACE))
     if message.tool_calls:

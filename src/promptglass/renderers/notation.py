@@ -82,12 +82,11 @@ def arguments(call: ToolCall) -> dict[str, Json]:
 
 def key_value_tags(call: ToolCall, as_json: Spelling, gap: str = "") -> str:
     """Arguments as `<arg_key>` and `<arg_value>` pairs, with `gap` after each tag. Strings have no quotes."""
-    return "".join(
-        [
-            f"<arg_key>{key}</arg_key>{gap}<arg_value>{value if isinstance(value, str) else as_json(value)}</arg_value>{gap}"
-            for key, value in arguments(call).items()
-        ]
-    )
+    pairs = []
+    for key, value in arguments(call).items():
+        text = value if isinstance(value, str) else as_json(value)
+        pairs.append(f"<arg_key>{key}</arg_key>{gap}<arg_value>{text}</arg_value>{gap}")
+    return "".join(pairs)
 
 
 def keyword_arguments(call: ToolCall, as_json: Spelling, comma: str) -> str:

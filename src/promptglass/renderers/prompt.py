@@ -21,7 +21,7 @@ def check_size(characters: int) -> None:
 
 
 class Prompt:
-    """Loop with `messages`, `tools` and `calls`; `write` the format's own text, and `show` what came from the request."""
+    """Loop with `messages`, `tools` and `calls`; `write` the format's own text and `show` the request's."""
 
     def __init__(self, run: Run) -> None:
         self.run = run

@@ -32,11 +32,8 @@ def qwen35(out: Prompt, messages: Messages, tools: Sequence[Tool], think: Think,
     images = ImageTags()
     if system or tools:
         _write_system(out, system, tools, images)
-    if keep_all:
-        thinking_from = 0
-    else:
-        thinking_from = chatml.last_query(turns, SPACE) if thinks(think, default=True) else len(turns)
-    _write_turns(out, turns, images, thinking_from, strict=True)
+    query = chatml.last_query(turns, SPACE) if thinks(think, default=True) else len(turns)
+    _write_turns(out, turns, images, 0 if keep_all else query, strict=True)
     _open_answer(out, messages, think)
 
 
