@@ -1,0 +1,328 @@
+"""Expressions, each compiled to a closure that takes the variables in scope.
+
+The closures take a short path for the commonest values, and leave the rules to `operators` and `members`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from jinja2 import nodes
+
+from promptglass.jinja.engine import members, operators
+from promptglass.jinja.engine.collection_methods import OBJECT_METHODS
+from promptglass.jinja.engine.functions import FUNCTIONS
+from promptglass.jinja.engine.loops import LOOP, LOOP_MEMBERS, loop_object
+from promptglass.jinja.engine.parser import Tree
+from promptglass.jinja.engine.state import Failure, Stop, Unknown, pay_for
+from promptglass.jinja.engine.tests import TESTS
+from promptglass.jinja.engine.values import (
+    ARRAYS,
+    UNDEFINED,
+    Function,
+    Macro,
+    Namespace,
+    Undefined,
+    as_integer,
+    as_key,
+    type_name,
+)
+from promptglass.remarks import Remark
+
+Scope = dict[str, Any]
+Expression = Callable[[Scope], Any]
+Arguments = Callable[[Scope], tuple[list[Any], dict[str, Any]]]
+
+_COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "lteq": "<=", "gt": ">", "gteq": ">=", "in": "in", "notin": "not in"}
+_SHORT_TEXT = 1024
+
+
+def blaming(node: nodes.Node, code: Callable[..., Any], *operands: Expression) -> Expression:
+    """Apply `code` to the values of the operands, and lay a failure at `node`."""
+
+    def run(scope: Scope) -> Any:
+        try:
+            return code(*[operand(scope) for operand in operands])
+        except Stop as stop:
+            stop.blame(node)
+            raise
+
+    return run
+
+
+def call(function: Any, scope: Scope, args: list[Any], kwargs: dict[str, Any]) -> Any:
+    if type(function) is Macro:
+        return function.call(scope, args, kwargs)
+    if type(function) is not Function:
+        hint = Remark("jinja.unknown-function", name=function.hint) if type(function) is Undefined else None
+        raise Failure(f"Callee is not a function: got {type_name(function)}", hint)
+    return members.invoke(function.name, function.code, (*function.bound, *args), kwargs)
+
+
+class ExpressionCompiler:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+
+    def expression(self, node: nodes.Node) -> Expression:
+        kind = "binary" if isinstance(node, nodes.BinExpr) else type(node).__name__.lower()
+        compiled: Expression = getattr(self, f"_{kind}")(node)
+        return compiled
+
+    def operand(self, node: nodes.Node, use: str) -> Expression:
+        """An expression whose value is about to be put to this use."""
+        return self.expression(node)
+
+    def arguments(self, node: nodes.Call | nodes.Filter | nodes.Test) -> Arguments:
+        positional = [self.expression(arg) for arg in node.args]
+        named = [(keyword.key, self.expression(keyword.value)) for keyword in node.kwargs]
+        spread, spread_named = (arg and self.expression(arg) for arg in (node.dyn_args, node.dyn_kwargs))
+
+        def run(scope: Scope) -> tuple[list[Any], dict[str, Any]]:
+            args = [arg(scope) for arg in positional]
+            kwargs = {key: value(scope) for key, value in named} if named else {}
+            if spread or spread_named:
+                more, more_named = spread(scope) if spread else (), spread_named(scope) if spread_named else {}
+                if (spread and named) or not (isinstance(more, ARRAYS) and isinstance(more_named, dict)):
+                    raise Unknown("f(*…)")
+                pay_for(more)
+                pay_for(more_named)
+                return [*args, *more], {**more_named, **kwargs}
+            return args, kwargs
+
+        return run
+
+    def _const(self, node: nodes.Const) -> Expression:
+        value = node.value
+        return lambda _: value
+
+    def _list(self, node: nodes.List | nodes.Tuple) -> Expression:
+        items = [self.expression(item) for item in node.items]
+        return lambda scope: [item(scope) for item in items]
+
+    def _tuple(self, node: nodes.Tuple) -> Expression:
+        items = self._list(node)
+        return lambda scope: tuple(items(scope))
+
+    def _dict(self, node: nodes.Dict) -> Expression:
+        flat = [self.expression(side) for pair in node.items for side in (pair.key, pair.value)]
+        return blaming(node, lambda *sides: dict(zip(map(as_key, sides[::2]), sides[1::2], strict=True)), *flat)
+
+    def _name(self, node: nodes.Name) -> Expression:
+        name = node.name
+        missing = FUNCTIONS[name] if name in FUNCTIONS else Undefined(name)
+        if name == "loop":
+            return lambda scope: loop_object(*scope[LOOP]) if LOOP in scope else missing
+
+        def run(scope: Scope) -> Any:
+            value = scope.get(name, missing)
+            return missing if type(value) is Undefined else value
+
+        return run
+
+    def _getattr(self, node: nodes.Getattr) -> Expression:
+        if isinstance(node.node, nodes.Name) and node.node.name == "loop" and node.attr in LOOP_MEMBERS:
+            member = LOOP_MEMBERS[node.attr]
+            return lambda scope: member(scope[LOOP]) if LOOP in scope else self._slow_member(node, UNDEFINED, node.attr)
+        return self._member(node, node.attr)
+
+    def _slow_member(self, node: nodes.Getattr | nodes.Getitem, value: Any, key: Any) -> Any:
+        try:
+            return (members.get_attribute if isinstance(node, nodes.Getattr) else members.get_item)(value, key)
+        except Stop as stop:
+            stop.blame(node)
+            raise
+
+    def _member(self, node: nodes.Getattr | nodes.Getitem, name: str) -> Expression:
+        owner, missing, slow = self.operand(node.node, name), Undefined(name), self._slow_member
+        plain = (Namespace,) if name in OBJECT_METHODS else (dict, Namespace)
+
+        def run(scope: Scope) -> Any:
+            value = owner(scope)
+            if type(value) not in plain:
+                return slow(node, value, name)
+            found = value.get(name, missing)
+            return missing if type(found) is Undefined else found
+
+        return run
+
+    def _getitem(self, node: nodes.Getitem) -> Expression:
+        if isinstance(node.arg, nodes.Slice):
+            return self._slice(node, node.arg)
+        if isinstance(node.arg, nodes.Const) and isinstance(node.arg.value, str):
+            return self._member(node, node.arg.value)
+        return self.subscript(node, self.expression(node.node), self.expression(node.arg))
+
+    def subscript(self, node: nodes.Getitem, owner: Expression, index: Expression) -> Expression:
+        slow = self._slow_member
+
+        def run(scope: Scope) -> Any:
+            value, key = owner(scope), index(scope)
+            if type(value) is list and type(key) is int and 0 <= key < len(value):
+                return value[key]
+            return slow(node, value, key)
+
+        return run
+
+    def _slice(self, node: nodes.Getitem, bounds: nodes.Slice) -> Expression:
+        given = {name: bound for name in ("step", "start", "stop") if (bound := getattr(bounds, name))}
+
+        def cut(value: Any, *values: Any) -> Any:
+            chosen = {"step": 1} | dict(zip(given, values, strict=True))
+            if "start" not in chosen or "stop" not in chosen:
+                size = len(value) if isinstance(value, (str, list, tuple)) else 0
+                ends = {"start": size - 1, "stop": -1} if as_integer(chosen["step"]) < 0 else {"start": 0, "stop": size}
+                chosen = ends | chosen
+            result = members.require_method(value, "slice")(value, chosen["start"], chosen["stop"], chosen["step"])
+            pay_for(result)
+            return result
+
+        return blaming(node, cut, self.operand(node.node, "slice"), *map(self.expression, given.values()))
+
+    def _call(self, node: nodes.Call) -> Expression:
+        callee, arguments = self.expression(node.node), self.arguments(node)
+
+        def run(scope: Scope) -> Any:
+            try:
+                args, kwargs = arguments(scope)
+                return call(callee(scope), scope, args, kwargs)
+            except Stop as stop:
+                stop.blame(node)
+                raise
+
+        return run
+
+    def _filter(self, node: nodes.Filter) -> Expression:
+        assert node.node is not None
+        return self.filtered(node, node, self.operand(node.node, node.name))
+
+    def filtered(self, place: nodes.Node, node: nodes.Filter, operand: Expression) -> Expression:
+        name, arguments = node.name, self.arguments(node)
+        bare = not (node.args or node.kwargs or node.dyn_args or node.dyn_kwargs)
+        counts = bare and name == "length"
+
+        def run(scope: Scope) -> Any:
+            value = operand(scope)
+            if counts and type(value) in (list, str, dict):
+                return len(value)
+            try:
+                args, kwargs = ([], {}) if bare else arguments(scope)
+                return members.apply_filter(name, value, args, kwargs)
+            except Stop as stop:
+                stop.blame(place)
+                raise
+
+        return run
+
+    def _test(self, node: nodes.Test) -> Expression:
+        name, test = node.name, TESTS.get(node.name)
+        operand, arguments = self.operand(node.node, f"is {name}"), self.arguments(node)
+        if name in ("defined", "none", "string", "mapping") and test and not (node.args or node.kwargs):
+            return lambda scope: test(operand(scope))
+
+        def check(value: Any, given: tuple[list[Any], dict[str, Any]]) -> Any:
+            if test is None:
+                raise Failure(f"Unknown test '{name}'")
+            return members.invoke(name, test, (value, *given[0]), given[1])
+
+        return blaming(node, check, operand, arguments)
+
+    def _not(self, node: nodes.Not) -> Expression:
+        operand = self.expression(node.node)
+
+        def run(scope: Scope) -> bool:
+            try:
+                return not operand(scope)
+            except Stop as stop:
+                stop.blame(node)
+                raise
+
+        return run
+
+    def _neg(self, node: nodes.Neg | nodes.Pos) -> Expression:
+        return blaming(node, lambda value: operators.signed(node.operator, value), self.expression(node.node))
+
+    _pos = _neg
+
+    def _binary(self, node: nodes.BinExpr) -> Expression:
+        symbol = self.tree.operator(node)
+        if symbol not in ("and", "or"):
+            return self._arithmetic(node)
+        left, right, is_or = self.expression(node.left), self.expression(node.right), symbol == "or"
+
+        def run(scope: Scope) -> Any:
+            try:
+                return (left(scope) or right(scope)) if is_or else (left(scope) and right(scope))
+            except Stop as stop:
+                stop.blame(node)
+                raise
+
+        return run
+
+    def _arithmetic(self, last: nodes.BinExpr) -> Expression:
+        """A whole chain such as `a + b + c` is one closure, however long it is."""
+        steps = []
+        node: nodes.Node = last
+        while isinstance(node, nodes.BinExpr) and not isinstance(node, (nodes.And, nodes.Or)):
+            symbol = self.tree.operator(node)
+            steps.append((node, symbol, symbol in "+~", self.expression(node.right)))
+            node = node.left
+        first, binary = self.expression(node), operators.binary
+        steps.reverse()
+
+        def run(scope: Scope) -> Any:
+            value = first(scope)
+            for step, symbol, joins, operand in steps:
+                right = operand(scope)
+                if joins and type(value) is str is type(right) and len(value) + len(right) < _SHORT_TEXT:
+                    value += right
+                    continue
+                try:
+                    value = binary(symbol, value, right)
+                except Stop as stop:
+                    stop.blame(step)
+                    raise
+            return value
+
+        return run
+
+    def _compare(self, node: nodes.Compare) -> Expression:
+        first = self.expression(node.expr)
+        steps: Sequence[tuple[str, Expression]] = [(_COMPARISONS[op.op], self.expression(op.expr)) for op in node.ops]
+        other = node.ops[0].expr
+        if len(steps) == 1 and steps[0][0] in ("==", "!=") and isinstance(other, nodes.Const):
+            constant = other.value
+            if steps[0][0] == "==":
+                return lambda scope: first(scope) == constant
+            return lambda scope: first(scope) != constant
+
+        def run(scope: Scope) -> bool:
+            left = first(scope)
+            try:
+                for symbol, operand in steps:
+                    right = operand(scope)
+                    if not operators.binary(symbol, left, right):
+                        return False
+                    left = right
+            except Stop as stop:
+                stop.blame(node)
+                raise
+            return True
+
+        return run
+
+    def _condexpr(self, node: nodes.CondExpr) -> Expression:
+        test, chosen = self.expression(node.test), self.expression(node.expr1)
+        otherwise = self.expression(node.expr2) if node.expr2 else lambda _: UNDEFINED
+
+        def run(scope: Scope) -> Any:
+            try:
+                return chosen(scope) if test(scope) else otherwise(scope)
+            except Stop as stop:
+                # With no `else`, llama.cpp lays the failures of both sides at the `if`.
+                if not node.expr2 and (stop.node is node.test or stop.node is node.expr1):
+                    stop.node = None
+                stop.blame(node)
+                raise
+
+        return run

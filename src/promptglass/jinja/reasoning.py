@@ -1,0 +1,131 @@
+"""The reasoning tags that llama-server infers by rendering made-up conversations and comparing the results.
+
+They decide whether `enable_thinking` is on by default, and what precedes a message that the model is to continue.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from promptglass.jinja.capabilities import Capabilities
+from promptglass.jinja.conversation import Entry
+from promptglass.jinja.differences import differing, is_marker, segments
+from promptglass.jinja.engine.text import SPACE
+
+Render = Callable[..., str | None]
+"""Takes the template's variables, and gives None if it fails."""
+
+_THOUGHT = "REASON_PART I am thinking END_R"
+_USER = {"role": "user", "content": "U_USER_MSG Hello END_U"}
+_ANSWER = {"role": "assistant", "content": "A_ASST_MSG I can help END_A"}
+_REASONED = _ANSWER | {"reasoning_content": _THOUGHT}
+_ARGUMENTS = {"AA_ARG_FST_AA": ("First", "VVVV"), "BB_ARG_SND_BB": ("Second", "XXXX")}
+_SCHEMA = {
+    "type": "object",
+    "properties": {name: {"type": "string", "description": f"{nth} argument"} for name, (nth, _) in _ARGUMENTS.items()},
+    "required": [],
+}
+_TOOLS = [
+    {"type": "function", "function": {"name": name, "description": f"Test function {word}", "parameters": _SCHEMA}}
+    for name, word in (("FFF_FIRST_FUN_F", "foo"), ("SSS_SECOND_FUN_S", "bar"))
+]
+_CALLED = {"name": "FFF_FIRST_FUN_F", "arguments": {name: value for name, (_, value) in _ARGUMENTS.items()}}
+_CALLING: Entry = _REASONED | {
+    "content": None,
+    "tool_calls": [{"id": "call00001", "type": "function", "function": _CALLED}],
+}
+_ANCHOR = 64
+_CLOSERS = {"<": ">", "[": "]"}
+
+
+class Reasoning(NamedTuple):
+    found: bool = False
+    start: str = ""
+    end: str = ""
+
+
+def infer_reasoning(source: str, render: Render, capabilities: Capabilities) -> Reasoning:
+    reasoning = _from_switch(render, _from_history(render))
+    calling = render(messages=[_USER, _CALLING], tools=_TOOLS, enable_thinking=True)
+    if calling and _THOUGHT in calling:
+        answering = render(messages=[_USER, _REASONED], tools=_TOOLS, enable_thinking=True)
+        if answering is not None and _THOUGHT not in answering and capabilities.tool_calls:
+            start, end = _tags_around(calling, padded=False)
+            reasoning = Reasoning(True, start or reasoning.start, end)
+    return _corrected(source, reasoning)
+
+
+def _marker_end(text: str, start: int) -> int:
+    """The end of the marker that starts here and of the white space after it, or 0."""
+    end = text.find(_CLOSERS[text[start]], start) + 1 if text[start : start + 1] in _CLOSERS else 0
+    return end and len(text) - len(text[end:].lstrip(SPACE))
+
+
+def _tags_around(output: str, *, padded: bool) -> tuple[str, str]:
+    """The markers on both sides of the thought, or else only the one after it."""
+    fallback, at = None, output.find(_THOUGHT)
+    while at >= 0:
+        after = at + len(_THOUGHT)
+        marker = len(output) - len(output[after:].lstrip(SPACE))
+        end = _marker_end(output, marker)
+        before = output[:at].rstrip(SPACE)
+        opener = {">": "<", "]": "["}.get(before[-1:])
+        start = before.find(opener, before.rfind(before[-1], 0, -1) + 1) if opener else -1
+        if end and start >= 0:
+            return output[start:at], output[after if padded else marker : end]
+        fallback = output[marker:end] if fallback is None else fallback
+        at = output.find(_THOUGHT, after) if output.count(_THOUGHT) < _ANCHOR else -1
+    return "", fallback or ""
+
+
+def _from_history(render: Render) -> Reasoning:
+    """What surrounds the thought of an earlier answer."""
+    reasoned = render(messages=[_USER, _REASONED], enable_thinking=True)
+    if not reasoned or _THOUGHT not in reasoned:
+        return Reasoning()
+    plain = render(messages=[_USER, _ANSWER], enable_thinking=True)
+    if plain is None or _THOUGHT not in differing(plain, reasoned)[1]:
+        return Reasoning()
+    start, end = _tags_around(reasoned, padded=True)
+    return Reasoning(bool(end), start, end)
+
+
+def _visible(text: str) -> list[str]:
+    return [segment for segment in segments(text) if segment.strip(SPACE)]
+
+
+def _from_switch(render: Render, known: Reasoning) -> Reasoning:
+    """What `enable_thinking` adds to the generation prompt, on or off."""
+    off, on = (render(messages=[_USER], add_generation_prompt=True, enable_thinking=flag) for flag in (False, True))
+    if off is None or on is None:
+        return known
+    only_off, only_on = differing(off, on)
+    closer, opener = only_off.strip(SPACE), only_on.strip(SPACE)
+    if opener and not closer:
+        return Reasoning(True, only_on, known.end) if on.endswith(opener) and not known.start else known
+    if closer and not opener and off.endswith(closer) and not known.end:
+        before, last = ["", *_visible(off)][-2:]
+        return Reasoning(True, before if last == closer and is_marker(before) else known.start, only_off)
+    if opener and closer:
+        # They differ in several places: see whether one ends as the other does, followed by two markers.
+        for base, longer in ((on, off), (off, on)):
+            _, anchor, extra = longer.rpartition(base[-_ANCHOR:])
+            tags = _visible(extra)
+            if anchor and len(tags) == 2 and all(map(is_marker, tags)):
+                return Reasoning(True, known.start or tags[0], known.end or tags[1])
+    return known
+
+
+def _corrected(source: str, reasoning: Reasoning) -> Reasoning:
+    """llama-server overrules what it inferred for some templates, which it knows by their text."""
+    cuts_thoughts = "content.split('</think>')" in source
+    if cuts_thoughts and not reasoning.found and "reasoning_content" not in source and "<SPECIAL_12>" not in source:
+        reasoning = Reasoning(True, "<think>", "</think>")
+    if "Write your thoughts between <think></think> and write your response between <response></response>" in source:
+        reasoning = Reasoning(True, "<think>", "</think>")
+    if all(word in source for word in ("<SPECIAL_10>", "<SPECIAL_11>", "<SPECIAL_12>", "<TOOL_RESPONSE>")):
+        reasoning = Reasoning(True, "<think>\n", "</think>")
+    if "laguna_glm_thinking" in source:
+        reasoning = Reasoning(reasoning.found, reasoning.start.strip(SPACE), reasoning.end.strip(SPACE))
+    return reasoning
