@@ -108,7 +108,11 @@ def _training_row(model: Model, settings: dict[str, Any], line: int, body: Body)
 
 def _attempt(work: Callable[[int, Body], Row], line: int, body: Body) -> Row:
     try:
-        return work(line, body.rstrip("\r\n") if isinstance(body, str) else body)
+        row = work(line, body.rstrip("\r\n") if isinstance(body, str) else body)
+        # Ollama would pass over what follows the first value, but in a dataset that is a lost row.
+        if any(note.id == "request.text-after" for note in row.notes):
+            raise InputError(Remark("datasets.two-on-a-line"))
+        return row
     except PromptglassError as error:
         described = error.to_json()
         if error.position and error.position.document == "request":

@@ -10,6 +10,7 @@ import re
 import struct
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
@@ -17,6 +18,7 @@ import pytest
 
 from promptglass.cli import main
 
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 PROGRAM = (sys.executable, "-m", "promptglass")
 _OUTSIDE_SETTINGS = ("OLLAMA_GO_TEMPLATE", "OLLAMA_CONTEXT_LENGTH", "NO_COLOR", "FORCE_COLOR", "COLUMNS")
 
@@ -84,3 +86,9 @@ def in_terminal(*arguments, columns: int = 80, env: dict[str, str] | None = None
                 shown += piece
     os.close(screen)
     return Outcome(process.returncode, shown, b"")
+
+
+def write(path: Path, content) -> Path:
+    """Save text as it is, and anything else as JSON."""
+    path.write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
+    return path

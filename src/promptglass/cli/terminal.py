@@ -14,7 +14,7 @@ from typing import Any, TextIO
 
 import click
 
-from promptglass.cli.text import Piece, Text, pieces, split_lines, visible, width, wrap
+from promptglass.cli.text import Piece, Text, pieces, spelled, split_lines, visible, width, wrap
 from promptglass.hidden import escape_in_json
 
 STYLES: dict[str, dict[str, Any]] = {
@@ -36,7 +36,10 @@ STYLES: dict[str, dict[str, Any]] = {
 }
 
 # For a terminal whose encoding lacks our signs.
-_ASCII_SIGNS = str.maketrans("·→↵│─…✓✗⟨⟩", ".>$|-~+x<>")
+_ASCII_SIGNS = {
+    **{ord(sign): plain for sign, plain in zip("·→↵│─…✓✗⟨⟩", ".>$|-~+x<>", strict=True)},
+    **{ord(spelled(chr(code))): f"^{chr(code ^ 0x40)}" for code in (*range(0x20), 0x7F)},
+}
 _NARROWEST_COLUMN = 20
 _GAP = "  "
 
