@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 
+from promptglass.go.json import marshal
 from promptglass.renderers.conversation import Messages, roles_of, split_leading, thinks
 from promptglass.renderers.notation import spaced_json
 from promptglass.renderers.prompt import Prompt
@@ -82,5 +83,5 @@ def _write_calls(out: Prompt, message: Message, counter: Iterator[int], numbers:
 
 def _write_result(out: Prompt, message: Message, call: str) -> None:
     out.show("tool_call_id", '\n    {\n        "tool_call_id": "', call, '",\n        "results": {\n\n            \n')
-    out.show("content", '            "0": {"content": "', spaced_json(message.content)[1:-1], '"}\n\n')
+    out.show("content", '            "0": {"content": "', marshal(message.content)[1:-1], '"}\n\n')
     out.write('        },\n        "is_error": null\n    }')

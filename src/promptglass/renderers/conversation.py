@@ -36,6 +36,13 @@ def thinks(think: Think, *, default: bool) -> bool:
     return default if think is None else bool(think)
 
 
+def place_tags(text: str, numbers: range) -> tuple[str, str]:
+    """The tags that find no `[img]` in the text, and the text with the others put in."""
+    tags = [f"[img-{number}]" for number in numbers]
+    start, *pieces = text.split("[img]", len(tags))
+    return "".join(tags[len(pieces) :]), start + "".join(map(str.__add__, tags, pieces))
+
+
 class ImageTags:
     """Numbers the images (audio too) of the messages that it is given, in that order."""
 
@@ -52,10 +59,7 @@ class ImageTags:
         self._count += len(message.images)
         if "[img-" in text:
             return text
-        tags = [f"[img-{number}]" for number in range(first, self._count)]
-        start, *pieces = text.split("[img]", len(tags))
-        text = start + "".join([tag + piece for tag, piece in zip(tags, pieces, strict=False)])
-        front = "".join(tags[len(pieces) :])
+        front, text = place_tags(text, range(first, self._count))
         # Go cannot tell a leading U+FFFD from no character at all.
         if front and text and text[0] not in SPACE and text[0] != "\ufffd":
             return f"{front} {text}"

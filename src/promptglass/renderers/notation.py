@@ -64,16 +64,16 @@ def indented_json(value: Json) -> str:
     return "".join(pieces)
 
 
-def bare_value(out: Prompt, value: Json, as_json: Spelling) -> str:
+def bare_value(out: Prompt, value: Json, as_json: Spelling = marshal) -> str:
     """A string without quotes, a number as Go prints it, and anything else as JSON."""
     if isinstance(value, str):
         return value
     if not isinstance(value, float):
         return as_json(value)
-    text = sprint(value)
     if 1e6 <= abs(value) < 1e21:
         out.run.note(Remark("renderers.exponent"))
-    return text
+    # Between these bounds Go's two spellings agree, and JSON's is the quicker to make.
+    return marshal(value) if 1e-4 <= abs(value) < 1e6 else sprint(value)
 
 
 def arguments(call: ToolCall) -> dict[str, Json]:

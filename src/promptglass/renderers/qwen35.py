@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from promptglass.errors import OllamaError
-from promptglass.go.json import marshal
 from promptglass.go.strings import SPACE
 from promptglass.remarks import Remark
 from promptglass.renderers import chatml, xml_tools
@@ -77,7 +76,7 @@ def _write_system(out: Prompt, system: Messages, tools: Sequence[Tool], images: 
 def _write_turns(out: Prompt, turns: Messages, images: ImageTags, thinking_from: int, *, strict: bool) -> None:
     """A `strict` format drops the roles that it does not know, and takes thinking out of an answer's content."""
     roles = roles_of(turns)
-    spell = partial(bare_value, out, as_json=marshal)
+    spell = partial(bare_value, out)
     for i, message in enumerate(out.messages(turns)):
         content = images.add(message).strip(SPACE)
         if message.role == "assistant":

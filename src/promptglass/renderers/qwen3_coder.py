@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from promptglass.go.json import marshal
 from promptglass.remarks import Remark
 from promptglass.renderers import chatml, xml_tools
 from promptglass.renderers.conversation import Messages, roles_of, split_roles
@@ -21,7 +20,7 @@ def qwen3_coder(out: Prompt, messages: Messages, tools: Sequence[Tool], think: T
     systems, turns = split_roles(messages, "system")
     _write_system(out, [message for message in systems if message.content][:1], tools)
     roles = roles_of(turns)
-    spell = partial(bare_value, out, as_json=marshal)
+    spell = partial(bare_value, out)
     for i, message in enumerate(out.messages(turns)):
         if message.role == "tool":
             chatml.write_result(out, message.content, roles[i - 1], roles[i + 1])
@@ -54,7 +53,7 @@ def _write_system(out: Prompt, system: Messages, tools: Sequence[Tool]) -> None:
 
 def _describe_property(out: Prompt, schema: Property) -> xml_tools.Elements:
     keys = property_json(schema)
-    fixed = [(key, bare_value(out, keys.pop(key), marshal)) for key in ("type", "description") if key in keys]
+    fixed = [(key, bare_value(out, keys.pop(key))) for key in ("type", "description") if key in keys]
     return fixed + _in_any_order(out, keys)
 
 
@@ -68,7 +67,7 @@ def _in_any_order(out: Prompt, keys: dict[str, Json]) -> list[tuple[str, str]]:
     """Ollama reads these keys back into a Go map, which shuffles them and sorts every object inside them."""
     if len(keys) > 1:
         out.run.note(Remark("renderers.key-order"))
-    return [(key, bare_value(out, value, marshal)) for key, value in _sorted_deeply(keys).items()]
+    return [(key, bare_value(out, value)) for key, value in _sorted_deeply(keys).items()]
 
 
 def _sorted_deeply(value: Json) -> Json:
