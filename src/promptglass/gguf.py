@@ -15,7 +15,6 @@ from promptglass.limits import MIB
 from promptglass.remarks import Remark
 
 MAGIC = b"GGUF"
-OLDER_MAGICS = (b"lmgg", b"fmgg", b"tjgg", b"algg")
 
 HEADER_SIZE = 128 * MIB
 STRING_SIZE = 16 * MIB
@@ -157,7 +156,7 @@ def _why_foreign(file: BinaryIO, path: str) -> Remark | None:
         return Remark("gguf.lfs-pointer", path=path)
     if start.lstrip().lower().startswith((b"<!doctype", b"<html")):
         return Remark("gguf.web-page", path=path)
-    if start.startswith(OLDER_MAGICS):
+    if start.startswith((b"lmgg", b"fmgg", b"tjgg", b"algg")):
         return Remark("gguf.ggml", path=path)
     if start[8:10] == b'{"':
         return Remark("gguf.safetensors", path=path)

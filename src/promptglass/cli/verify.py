@@ -98,7 +98,7 @@ def _requests(
     """Each request's title, body and endpoint."""
     from promptglass.checks.probes import probes_for
 
-    for argument in given or [None]:
+    for argument in given or (None,):
         if (body := requests.read(argument)) is not None:
             yield (
                 "request" if argument is None or is_inline_json(argument) else label(argument),

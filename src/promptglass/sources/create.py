@@ -26,7 +26,7 @@ _VERSION = (
 
 
 def create(modelfile: Modelfile, find_base: Callable[[], Draft]) -> Draft:
-    """The base is looked for only once the commands are known to be sound, since Ollama's errors come in that order."""
+    """The base is opened only once the commands are known to be sound."""
     parameters = _read_parameters(modelfile)
     draft = find_base()
     draft.record(kind="modelfile", path=modelfile.path, modelfile=modelfile)

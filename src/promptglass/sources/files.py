@@ -12,12 +12,14 @@ from typing import Any, BinaryIO, TypeAlias
 from promptglass import limits
 from promptglass.errors import InputError, LimitError
 from promptglass.remarks import Remark
-from promptglass.sources.kinds import kind_of
+from promptglass.sources.kinds import Kind, kind_of
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
+MODELFILE = "Modelfile"
+
 _SAMPLE_SIZE = 512
-_WEIGHTS_MAGIC = rb"GGUF[\0-\x1f]|(?:lmgg|fmgg|tjgg|algg)"
+_WEIGHTS_MAGIC = rb"GGUF[\0-\x08]"
 
 
 def read_bytes(path: StrPath, limit: int = limits.SOURCE_SIZE) -> bytes:
@@ -54,7 +56,7 @@ def read_source(path: Path) -> str | None:
             data = file.read(_SAMPLE_SIZE)
             if path.suffix.lower() in (".gguf", ".safetensors") or re.match(_WEIGHTS_MAGIC, data):
                 return None
-            if b"\0" in data and json.detect_encoding(data).startswith("utf-8"):
+            if b"\0" in data and json.detect_encoding(data).startswith("utf-8") and not _is_modelfile(data, path):
                 raise InputError(Remark("sources.not-text", path=str(path)))
             data = _read_rest(file, data, limits.SOURCE_SIZE)
     except OSError as error:
@@ -69,13 +71,12 @@ def read_text(path: StrPath) -> str:
 
 def decode_text(data: bytes, name: str) -> str:
     """A Modelfile as Ollama decodes it; any other source from UTF-8, UTF-16 or UTF-32. Line ends stay as they are."""
-    encoding = json.detect_encoding(data)
     if data.isascii() and b"\0" not in data:
         return data.decode()
-    if kind_of(data.decode(encoding, "replace")) == "modelfile":
+    if _is_modelfile(data, name):
         return decode_modelfile(data)
     try:
-        text = data.decode(encoding)
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         if b"\0" not in data:
             line = error.object.count(b"\n", 0, error.start) + 1
@@ -84,6 +85,15 @@ def decode_text(data: bytes, name: str) -> str:
     if "\0" in text:
         raise InputError(Remark("sources.not-text", path=name))
     return text
+
+
+def kind_of_file(path: StrPath, text: str) -> Kind:
+    """Whatever it holds, `ollama create` reads a file named Modelfile as one."""
+    return "modelfile" if Path(path).name == MODELFILE else kind_of(text)
+
+
+def _is_modelfile(data: bytes, path: StrPath) -> bool:
+    return kind_of_file(path, data.decode(json.detect_encoding(data), "replace")) == "modelfile"
 
 
 def decode_modelfile(data: bytes) -> str:

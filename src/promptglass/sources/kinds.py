@@ -17,8 +17,8 @@ _STARTS_WITH_KEYWORD = rf"(?i)\s*+(?:{'|'.join(KEYWORDS)})[ \t]"
 # Prose can start a line with "From" or "System" too, but not like this.
 _FROM_LINE = r"""(?m)^[ \t]*+(?:FROM[ \t]|(?i:from)[ \t]++(?:["./~\\]|[^\s{]++[ \t]*+$))"""
 _OTHER_COMMAND = (
-    r"(?m)^[ \t]*+(?:(?:TEMPLATE|PARAMETER|RENDERER|PARSER|ADAPTER)[ \t]"
-    r'|(?i:template|system|license)[ \t]++"|(?i:message[ \t](?:system|user|assistant))[ \t])'
+    r"(?m)^[ \t]*+(?:(?:TEMPLATE|PARAMETER|MESSAGE|RENDERER|PARSER|ADAPTER)[ \t]"
+    r'|(?i:template|system|license)[ \t]++")'
 )
 _GO_TAG = r"\{\{-?\s*+(?:[.$]|/\*|(?:if|else|end|range|with|define|template|json|printf?|index)(?:\s|-?\}\}))"
 _JINJA_TAG = r"\{%[-+]?\s*+[a-z]|\{#[-\s]|\{\{-?\s*+(?:messages?|tools|[be]os_token)\b|\{\{-?\s*+'(?:[^'\\]|\\.){2}"
@@ -31,8 +31,6 @@ def kind_of(text: str) -> Kind:
     # A Modelfile in UTF-16 without a byte order mark reaches Ollama, and us, with a NUL after each letter.
     if _is_modelfile(text.replace("\0", "").replace("\r", "\n")):
         return "modelfile"
-    if "{%" not in text and re.search(_GO_TAG, text):
-        return "go"
     return "jinja" if len(re.findall(_JINJA_TAG, text)) > len(re.findall(_GO_TAG, text)) else "go"
 
 
@@ -41,10 +39,10 @@ def _has_template_tags(text: str) -> bool:
 
 
 def _is_modelfile(text: str) -> bool:
+    if text.startswith(("{{", "{%", "{#")):
+        return False
     text = re.sub(_COMMENT_LINE, "", text)
     head = re.split(_TAG, text, maxsplit=1)[0]
-    if not head.strip():
-        return False
     if re.search(_FROM_LINE, head) or re.search(_OTHER_COMMAND, head):
         return True
     return bool(re.match(_STARTS_WITH_KEYWORD, head) and (head == text or re.search(_FROM_LINE, text)))

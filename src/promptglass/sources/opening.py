@@ -9,12 +9,10 @@ from typing import NamedTuple
 from promptglass.errors import InputError
 from promptglass.remarks import Remark
 from promptglass.sources.draft import Draft
-from promptglass.sources.files import StrPath, read_source, read_text
-from promptglass.sources.kinds import Kind, kind_of
+from promptglass.sources.files import MODELFILE, StrPath, kind_of_file, read_source, read_text
+from promptglass.sources.kinds import Kind
 from promptglass.sources.texts import from_template, from_tokenizer_config
 from promptglass.sources.tokenizer_config import CONFIG_FILE, TEMPLATE_FILE
-
-MODELFILE = "Modelfile"
 
 
 class TextFile(NamedTuple):
@@ -23,8 +21,7 @@ class TextFile(NamedTuple):
 
     @property
     def kind(self) -> Kind:
-        """Whatever it holds, `ollama create` reads a file of that name as a Modelfile."""
-        return "modelfile" if self.path.name == MODELFILE else kind_of(self.text)
+        return kind_of_file(self.path, self.text)
 
 
 def open_source(source: StrPath, store: StrPath | None) -> TextFile | Draft:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime
-import os
+import itertools
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -43,7 +43,8 @@ class Verdict:
         """The offset of the first UTF-8 byte at which two prompts differ."""
         if self.ours.prompt is None or self.theirs.prompt is None or self.agrees:
             return None
-        return len(os.path.commonprefix([to_bytes(self.ours.prompt), to_bytes(self.theirs.prompt)]))
+        pairs = zip(to_bytes(self.ours.prompt), to_bytes(self.theirs.prompt), strict=False)
+        return sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
 
     def to_json(self, language: str = "en") -> dict[str, Any]:
         return {

@@ -1,0 +1,69 @@
+import hashlib
+import json
+
+import pytest
+from support.gguf_files import write_model
+
+import promptglass
+from promptglass.ollama.names import parse_name
+from promptglass.sources import store as store_module
+
+
+class Store:
+    """A model store laid out by hand, for the layers and faults that `ollama create` does not make."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        (folder / "blobs").mkdir(parents=True)
+        self.gguf = write_model(folder.parent / f"{folder.name}.gguf").read_bytes()
+
+    def add(self, name, config=None, **layers):
+        """Each layer is bytes, text, or a value to store as JSON. `model=None` leaves out the weights."""
+        layers = {"model": self.gguf} | layers
+        manifest = {
+            "config": self.layer("config", {"model_format": "gguf", "model_family": "llama"} | (config or {})),
+            "layers": [self.layer(kind, content) for kind, content in layers.items() if content is not None],
+        }
+        path = self.folder.joinpath("manifests", *parse_name(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(manifest))
+        return path
+
+    def layer(self, kind, content):
+        if not isinstance(content, bytes):
+            content = (content if isinstance(content, str) else json.dumps(content)).encode()
+        digest = hashlib.sha256(content).hexdigest()
+        (self.folder / "blobs" / f"sha256-{digest}").write_bytes(content)
+        return {"mediaType": f"application/vnd.ollama.image.{kind}", "digest": f"sha256:{digest}"}
+
+
+@pytest.fixture(autouse=True)
+def away_from_real_models(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("OLLAMA_MODELS", raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path / "home"))
+    monkeypatch.setattr(store_module, "SERVICE_STORES", ())
+
+
+@pytest.fixture
+def make_store():
+    return Store
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    monkeypatch.setenv("OLLAMA_MODELS", str(tmp_path / "store"))
+    return Store(tmp_path / "store")
+
+
+@pytest.fixture
+def load_modelfile(tmp_path):
+    """Load a Modelfile's text from beside a plain model.gguf."""
+    write_model(tmp_path / "model.gguf")
+
+    def load(content, **overrides):
+        (tmp_path / "Modelfile").write_bytes(content.encode() if isinstance(content, str) else content)
+        return promptglass.load(tmp_path / "Modelfile", **overrides)
+
+    return load
