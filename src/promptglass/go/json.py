@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import binascii
 from json.encoder import encode_basestring
 from typing import Any
 
 from promptglass.go.floats import shortest
 from promptglass.go.strings import replace_invalid
+from promptglass.go.types import ANY, BYTE, Type, Value, entry, field_of, sorted_keys
 
 
-def marshal(value: Any, escape_html: bool = True) -> str:
-    """Compact JSON of plain values. A dict is written in its own order, so sort one that stands for a Go map."""
-    text = _encode(value)
+def marshal(value: Any, escape_html: bool = True, spaced: bool = False) -> str:
+    """JSON of plain values. A dict is written in its own order, so sort one that stands for a Go map.
+
+    Go writes no spaces; `spaced` puts one after each comma and colon.
+    """
+    text = _encode(value, " " if spaced else "")
     # These characters can only be inside strings, so one pass over the whole text does for all of them.
     if escape_html and ("<" in text or ">" in text or "&" in text):
         text = text.replace("<", "\\u003c").replace(">", "\\u003e").replace("&", "\\u0026")
@@ -20,13 +25,14 @@ def marshal(value: Any, escape_html: bool = True) -> str:
     return replace_invalid(text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029"), "\\ufffd")
 
 
-def _encode(value: Any) -> str:
+def _encode(value: Any, gap: str) -> str:
     # Plain loops: on Python 3.11 a comprehension costs a call, and most of these containers are tiny.
     if isinstance(value, dict):
         parts = []
         for key, item in value.items():
-            parts.append(f"{encode_basestring(key)}:{encode_basestring(item) if type(item) is str else _encode(item)}")
-        return f"{{{','.join(parts)}}}"
+            text = encode_basestring(item) if type(item) is str else _encode(item, gap)
+            parts.append(f"{encode_basestring(key)}:{gap}{text}")
+        return f"{{{(', ' if gap else ',').join(parts)}}}"
     if isinstance(value, str):
         return encode_basestring(value)
     if isinstance(value, float):
@@ -36,8 +42,30 @@ def _encode(value: Any) -> str:
     if isinstance(value, list):
         parts = []
         for item in value:
-            parts.append(encode_basestring(item) if type(item) is str else _encode(item))
-        return f"[{','.join(parts)}]"
+            parts.append(encode_basestring(item) if type(item) is str else _encode(item, gap))
+        return f"[{(', ' if gap else ',').join(parts)}]"
     if isinstance(value, bool):
         return "true" if value else "false"
     return "null" if value is None else str(value)
+
+
+def to_plain(go_type: Type, raw: Any) -> Any:
+    """A typed value as the plain data that `marshal` takes."""
+    if go_type.plain:
+        return go_type.plain(raw)
+    kind, elem = go_type.kind, go_type.elem
+    if raw is None:
+        return None
+    if go_type is ANY:
+        return to_plain(raw.type, raw.raw) if type(raw) is Value else raw
+    if kind == "pointer":
+        return to_plain(elem, raw)
+    if kind == "struct":
+        return {name: to_plain(field.type, field_of(raw, field)) for name, field in go_type.fields.items()}
+    if kind == "map":
+        return {key: to_plain(elem, entry(go_type, raw, key)) for key in sorted_keys(go_type, raw)}
+    if kind != "slice":
+        return raw
+    if elem is BYTE:
+        return binascii.b2a_base64(bytes(raw), newline=False).decode()
+    return [to_plain(elem, item) for item in raw]

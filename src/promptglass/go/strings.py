@@ -52,6 +52,15 @@ def to_lower(text: str) -> str:
     return text.lower() if text.isascii() else text.replace("İ", "i").replace("Σ", "σ").lower()
 
 
+def to_upper(text: str) -> str:
+    """strings.ToUpper, which never makes two characters of one."""
+    return text.upper() if text.isascii() else "".join(map(_upper_char, text))
+
+
+def _upper_char(char: str) -> str:
+    return next((mapped for mapped in (char.upper(), char.title()) if len(mapped) == 1), char)
+
+
 def to_char(code: int) -> str:
     """The character of a rune; U+FFFD where there is none."""
     return chr(code) if 0 <= code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else REPLACEMENT

@@ -29,17 +29,17 @@ class Field(NamedTuple):
 
 
 class Function(NamedTuple):
-    """A function or method. `run` takes a `Value` for each argument, a method's receiver first."""
+    """A function or method. `run` takes the `Machine`, a method's receiver, and a `Value` for each argument."""
 
-    run: Callable[..., Any]
+    run: Callable[..., Value]
     parameters: tuple[Type, ...]
     result: Type | None
-    """The type of the raw form that `run` returns; None if it returns a `Value`."""
+    """None if it depends on the arguments."""
     variadic: bool = False
     flaw: str = ""
     """Go's complaint about a signature that templates cannot call."""
-    direct: Callable[[Type], Callable[[Any], str] | None] | None = None
-    """For a function from one argument to text: a shortcut that takes the raw form of a given type."""
+    direct: Callable[[Type, Any], str] | None = None
+    """For a function from one argument to text: the same, from that argument's type and raw form."""
 
 
 class Type:
@@ -56,6 +56,7 @@ class Type:
         plain: Callable[[Any], Any] | None = None,
         zero: Callable[[], Any] = lambda: None,
         appended: bool = False,
+        never_nil: bool = False,
         locate: Callable[[Any, Any], Origin] | None = None,
         owner: bool = False,
     ) -> None:
@@ -70,6 +71,7 @@ class Type:
         self.zero = zero
         self.appended = appended
         """Whether such a slice was grown an element at a time, which leaves it spare capacity."""
+        self.never_nil = never_nil
         self.locate = locate
         """Gives the origin of a part, from the raw whole and the part's name or index, where no path leads to it."""
         self.owner = owner
@@ -86,6 +88,8 @@ BYTE = Type("int", "uint8", zero=int)
 FLOAT = Type("float", "float64", zero=float)
 STRING = Type("string", "string", zero=str)
 ANY = Type("interface", "interface {}")
+UNOPENED = Type("interface", "reflect.Value")
+"""As a parameter: takes any value, and tells a nil interface from no value at all."""
 BYTES = Type("slice", "[]uint8", BYTE)
 ANY_SLICE = Type("slice", "[]interface {}", ANY, appended=True)
 ANY_MAP = Type("map", "map[string]interface {}", ANY)
@@ -119,6 +123,7 @@ class Value:
 
 
 NO_VALUE = Value(INVALID, None)
+TRUTHS = (Value(BOOL, False), Value(BOOL, True))
 
 
 class View:

@@ -1,0 +1,108 @@
+"""A parsed TEMPLATE, and its three run modes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+from promptglass.errors import LimitError, OllamaError, Position
+from promptglass.go import nodes
+from promptglass.go.builtins import BUILTINS
+from promptglass.go.compiler.expressions import Dialect
+from promptglass.go.compiler.program import Program, compile_tree
+from promptglass.go.errors import TemplateError
+from promptglass.go.machine import Machine
+from promptglass.go.parser import parse
+from promptglass.go.strings import replace_invalid
+from promptglass.go.tracer import Tracer
+from promptglass.go.types import Type
+from promptglass.go.work import CALL_DEPTH, step_allowance
+from promptglass.ollama.template import data, inference
+from promptglass.ollama.template.cut import cut_after_response
+from promptglass.ollama.template.functions import FUNCTIONS
+from promptglass.ollama.template.messages import merge_roles
+from promptglass.remarks import Remark
+from promptglass.request.types import Message, Think, Tool
+from promptglass.run import Run
+
+OLLAMA = Dialect(FUNCTIONS, missing_is_zero=True)
+_LAST_TURN = Dialect(BUILTINS, missing_is_zero=False)
+"""Ollama runs the last turn in a fresh template, which lacks its functions and options."""
+
+
+class GoTemplate:
+    """Raises OllamaError, with Go's bare message, for a source that Ollama cannot parse."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source = replace_invalid(source)
+        try:
+            self.tree = parse(source, FUNCTIONS)
+        except TemplateError as error:
+            raise self._explained(400, error) from None
+        if call := inference.call_without_data(self.tree):
+            position = Position("template", source, call.start, call.end)
+            raise OllamaError(400, "undefined template specified", position, Remark("template.call-without-data"))
+        names = inference.names_used(self.tree)
+        if names.isdisjoint(["messages", "response"]):
+            self.tree.root.nodes.append(_response_action(len(source)))
+            names.add("response")
+        self.names = sorted(names)
+        self.mode: Literal["messages", "per-turn"] = "messages" if "messages" in names else "per-turn"
+        self._programs: dict[tuple[Type, bool, bool], Program] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return GoTemplate, (self.source,)
+
+    @cached_property
+    def thinking_tags(self) -> tuple[str, str]:
+        """The tags that Ollama looks for in a reply; empty where it infers none."""
+        return inference.thinking_tags(self.tree)
+
+    @cached_property
+    def tool_call_tag(self) -> str:
+        return inference.tool_call_tag(self.tree)
+
+    def render(self, messages: Sequence[Message], tools: Sequence[Tool] | None, think: Think, run: Run) -> str:
+        merged, systems = merge_roles(messages)
+        items = len(messages) + len(tools or ())
+        if self.mode == "messages":
+            return self._run(data.CONVERSATION, [data.conversation(merged, systems, tools, think)], run, items)
+        return self._run(data.TURN, list(data.turns(merged, think)), run, items)
+
+    def render_insert(self, prompt: str, suffix: str, think: Think, run: Run) -> str:
+        """Fill in the middle, which Ollama does when it has both a prompt and a suffix."""
+        return self._run(data.INSERTION, [data.insertion(prompt, suffix, think)], run, 0)
+
+    def _run(self, shape: Type, inputs: list[data.Data], run: Run, items: int) -> str:
+        traced = run.spans is not None
+        machine = (Tracer if traced else Machine)(self.source, run, step_allowance(items))
+        last = inputs.pop()
+        try:
+            if inputs:
+                program = self._program(shape, traced, cut=False)
+                for turn in inputs:
+                    program(machine, machine.out, turn)
+            self._program(shape, traced, cut=shape is data.TURN)(machine, machine.out, last)
+        except TemplateError as error:
+            raise self._explained(500, error, shape) from None
+        except RecursionError:
+            raise LimitError(Remark("go.too-many-calls", levels=CALL_DEPTH)) from None
+        return machine.finish()
+
+    def _program(self, shape: Type, traced: bool, cut: bool) -> Program:
+        program = self._programs.get((shape, traced, cut))
+        if program is None:
+            tree, dialect = (cut_after_response(self.tree), _LAST_TURN) if cut else (self.tree, OLLAMA)
+            program = self._programs[shape, traced, cut] = compile_tree(tree, dialect, shape, traced)
+        return program
+
+    def _explained(self, status: int, error: TemplateError, shape: Type | None = None) -> OllamaError:
+        position = Position("template", self.source, error.start, error.end)
+        return OllamaError(status, replace_invalid(str(error)), position, None)
+
+
+def _response_action(offset: int) -> nodes.Action:
+    """The `{{ .Response }}` that Ollama appends to a template that has no place for the reply."""
+    command = nodes.Command(offset, offset, [nodes.Field(offset, offset, ("Response",))])
+    return nodes.Action(offset, offset, nodes.Pipeline(offset, offset, [], False, [command]))
