@@ -29,6 +29,7 @@ RULES = (
     "truncated",
     "double-bos",
     "marker-not-a-token",
+    "special-token-in-text",
 )
 
 NOT_CHECKED = "not-checked"

@@ -1,0 +1,71 @@
+"""What a template shows of how a reply is written, learnt from two probes of which one continues the other."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from promptglass.checks.subject import Subject
+    from promptglass.checks.trial import Trial
+
+TAG = re.compile(r"<[^<>\s]{1,60}>|\[\[?/?[A-Za-z][\w~]{1,40}\]\]?")
+"""Anything shaped like a tag. Wider than `markers`, since a template's author may invent any."""
+
+
+class Reply(NamedTuple):
+    """An assistant turn in `trial`'s prompt, from where the model itself would start to write."""
+
+    trial: Trial
+    cue: str
+    """What follows the question in the prompt that asks for this reply."""
+    start: int
+    body_start: int
+    body_end: int
+    end: int
+    """Where the text of the next message starts."""
+
+    @property
+    def text(self) -> str:
+        return self.trial.prompt[self.start : self.end]
+
+    @property
+    def written(self) -> str:
+        """Up to the end of the reply's own words or calls."""
+        return self.trial.prompt[self.start : self.body_end]
+
+    @property
+    def closing(self) -> str:
+        return self.trial.prompt[self.body_end : self.end]
+
+
+def shared_length(a: str, b: str) -> int:
+    """How far two texts agree, not counting the start of a tag or word in which they part."""
+    length = len(os.path.commonprefix([a, b]))
+    if length == min(len(a), len(b)):
+        return length
+    unfinished = re.search(r"(?:<[^<>\s]*|\[/?[A-Z_]+|\w+)\Z", a[max(length - 60, 0) : length])
+    return length - len(unfinished[0]) if unfinished else length
+
+
+def cue_of(trial: Trial) -> str | None:
+    """The prompt after its last message's text; None if that text is not in the prompt."""
+    body = trial.body_of(trial.messages[-1]) if trial.messages else None
+    return trial.prompt[body[1] :] if body else None
+
+
+def reply_in(subject: Subject, asking: str, answered: str) -> Reply | None:
+    """The reply to the probe `asking`, as the probe `answered` shows it. None if either lacks a part of it."""
+    before, after = subject.trial(asking), subject.trial(answered)
+    cue = before and cue_of(before)
+    if not (before and after) or cue is None:
+        return None
+    question, answer, *rest = after.messages[len(before.messages) - 1 :]
+    asked, body = after.body_of(question), after.body_of(answer)
+    if not (asked and body) or body[0] < asked[1]:
+        return None
+    following = after.body_of(rest[0]) if rest else None
+    end = following[0] if following and following[0] >= body[1] else len(after.prompt)
+    start = asked[1] + shared_length(cue, after.prompt[asked[1] : body[0]])
+    return Reply(after, cue, start, *body, end)
