@@ -155,7 +155,8 @@ def test_damaged_vocabularies_end_in_tokens_or_one_of_our_errors(header_of):
         keys |= {PREFIX + rng.choice(names): rng.choice(wrong) for _ in range(2)}
         try:
             vocabulary = load_vocabulary(header_of(keys))
-            assert vocabulary.count("a!<|a|>", True) == len(ids := vocabulary.encode("a!<|a|>", True))
+            ids = vocabulary.encode("a!<|a|>", True)
+            assert vocabulary.count("a!<|a|>", True) == len(ids)
             vocabulary.decode([*ids, 0])
             loaded += 1
         except UnsupportedError:
