@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from promptglass.errors import InputError, LimitError
 from promptglass.limits import MIB
+from promptglass.reading import unreadable
 from promptglass.remarks import Remark
 
 MAGIC = b"GGUF"
@@ -143,7 +144,7 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         with Path(path).open("rb") as file:
             yield file
     except OSError as error:
-        raise InputError(Remark("gguf.unreadable", path=os.fspath(path), cause=error.strerror or str(error))) from None
+        raise unreadable(path, error) from None
 
 
 def _why_foreign(file: BinaryIO, path: str) -> Remark | None:

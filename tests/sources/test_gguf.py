@@ -111,7 +111,7 @@ def test_foreign_files(tmp_path, content, remark):
 def test_other_versions_and_missing_files(tmp_path):
     assert reason(raw(tmp_path, version=1)) == "gguf.version"
     assert reason(raw(tmp_path, version=3 << 24)) == "gguf.big-endian"
-    assert reason(tmp_path / "absent.gguf") == "gguf.unreadable"
+    assert reason(tmp_path / "absent.gguf") == "reading.unreadable"
 
 
 def test_a_cut_anywhere_in_the_header_is_named(tmp_path):

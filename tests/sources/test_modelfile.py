@@ -3,9 +3,9 @@ import random
 
 import pytest
 
-from promptglass import OllamaError, PromptglassError, from_text
+from promptglass import LimitError, OllamaError, PromptglassError, from_text
 from promptglass.sources import decode_text
-from promptglass.sources.modelfile import parse_modelfile, parse_until_error
+from promptglass.sources.modelfile import COMMANDS, parse_modelfile, parse_until_error
 
 BAD_COMMAND = (
     'command must be one of "from", "license", "template", "system", "adapter", "draft", "renderer", "parser", '
@@ -115,6 +115,11 @@ def test_other_refusals(text, message, place, hint):
 def test_no_from():
     with pytest.raises(OllamaError, match=r"^no FROM line$"):
         from_text('SYSTEM "a"\nPARAMETER seed 1')
+
+
+def test_too_many_commands():
+    with pytest.raises(LimitError):
+        parse_modelfile("FROM m\n" * (COMMANDS + 1))
 
 
 def test_the_commands_before_a_fault_are_at_hand():

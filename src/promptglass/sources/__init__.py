@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from promptglass.sources.files import StrPath, decode_text, read_text, require_size
+from promptglass.sources.files import StrPath, decode_text, read_text
 from promptglass.sources.kinds import kind_of
 
 if TYPE_CHECKING:
@@ -34,10 +34,9 @@ def from_text(text: str, *, base: Model | None = None, **overrides: Any) -> Mode
     `base` is the model that the text is laid over: it stands for whatever a Modelfile's FROM names.
     """
     from promptglass.sources.draft import Draft
-    from promptglass.sources.texts import UNNAMED, draft_of_text
+    from promptglass.sources.texts import draft_of_text
 
-    require_size(len(text), UNNAMED)
-    return draft_of_text(text.removeprefix("\ufeff"), Draft.of(base) if base else None).build(overrides)
+    return draft_of_text(text, Draft.of(base) if base else None).build(overrides)
 
 
 def editable(path_or_name: StrPath, *, store: StrPath | None = None) -> tuple[str, Model | None]:

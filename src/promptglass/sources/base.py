@@ -38,7 +38,7 @@ def find_base(modelfile: Modelfile, path: Path, store: StrPath | None) -> Draft:
     with _blaming(named or sources[0]):
         draft = _by_name(named, path.parent, store) if named else from_files(files)
     if draft.provenance.kind != "unknown":
-        for command in (*modelfile.all("draft"), *modelfile.all("adapter")):
+        for command in (*modelfile.all("draft")[-1:], *modelfile.all("adapter")[-1:]):
             with _blaming(command):
                 _add_extra_weights(draft, command, expand(command.value, path.parent), files)
     return draft

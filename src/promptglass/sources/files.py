@@ -7,10 +7,11 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, TypeAlias
 
 from promptglass import limits
-from promptglass.errors import InputError, LimitError
+from promptglass.errors import InputError
+from promptglass.reading import read_all, read_file, unreadable
 from promptglass.remarks import Remark
 from promptglass.sources.kinds import Kind, kind_of
 
@@ -18,50 +19,25 @@ StrPath: TypeAlias = str | os.PathLike[str]
 
 MODELFILE = "Modelfile"
 
-_SAMPLE_SIZE = 512
-_WEIGHTS_MAGIC = rb"GGUF[\0-\x08]"
+_GGUF_START = rb"GGUF[\0-\x08]"
 
 
-def read_bytes(path: StrPath, limit: int = limits.SOURCE_SIZE) -> bytes:
-    try:
-        with Path(path).open("rb") as file:
-            data = _read_rest(file, b"", limit)
-    except OSError as error:
-        raise unreadable(path, error) from None
-    require_size(len(data), os.fspath(path), limit)
-    return data
-
-
-def _read_rest(file: BinaryIO, start: bytes, limit: int) -> bytes:
-    """In pieces, since one read would reserve all of the limit."""
-    data = bytearray(start)
-    while len(data) <= limit and (piece := file.read(limits.MIB)):
-        data += piece
-    return bytes(data)
-
-
-def require_size(size: int, name: str, limit: int = limits.SOURCE_SIZE) -> None:
-    if size > limit:
-        raise LimitError(Remark("sources.too-large", path=name, limit=limit // limits.MIB))
-
-
-def unreadable(path: StrPath, error: OSError) -> InputError:
-    return InputError(Remark("sources.unreadable", path=os.fspath(path), cause=error.strerror or str(error)))
+def read_bytes(path: StrPath) -> bytes:
+    return read_file(Path(path), limits.SOURCE_SIZE)
 
 
 def read_source(path: Path) -> str | None:
     """A file's text; None for one that holds weights, or is named as if it did. A pipe is read only once."""
     try:
         with path.open("rb") as file:
-            data = file.read(_SAMPLE_SIZE)
-            if path.suffix.lower() in (".gguf", ".safetensors") or re.match(_WEIGHTS_MAGIC, data):
+            start = file.peek()
+            if path.suffix.lower() in (".gguf", ".safetensors") or re.match(_GGUF_START, start):
                 return None
-            if b"\0" in data and json.detect_encoding(data).startswith("utf-8") and not _is_modelfile(data, path):
+            if b"\0" in start and json.detect_encoding(start).startswith("utf-8") and not _is_modelfile(start, path):
                 raise InputError(Remark("sources.not-text", path=str(path)))
-            data = _read_rest(file, data, limits.SOURCE_SIZE)
+            data = read_all(file, str(path), limits.SOURCE_SIZE)
     except OSError as error:
         raise unreadable(path, error) from None
-    require_size(len(data), str(path))
     return decode_text(data, str(path))
 
 

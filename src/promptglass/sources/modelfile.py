@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from promptglass.errors import OllamaError, Position
+from promptglass.errors import LimitError, OllamaError, Position
 from promptglass.go.strings import is_print
 from promptglass.ollama.provenance import SourceMap
 from promptglass.remarks import Remark
 from promptglass.sources import modelfile_hints as hints
 from promptglass.sources.modelfile_words import KEYWORDS, ROLES
+
+COMMANDS = 20_000
 
 _BLANK = " \t\r\n"
 _BETWEEN_COMMANDS = re.compile(r"(?:[ \t\r\n]+|#[^\r\n]*)*+")
@@ -99,6 +101,8 @@ class _Parser:
     def parse(self) -> None:
         at = self.end_of(_BETWEEN_COMMANDS, 0)
         while at < len(self.text):
+            if len(self.commands) == COMMANDS:
+                raise LimitError(Remark("modelfile.too-many", limit=COMMANDS))
             at = self.end_of(_BETWEEN_COMMANDS, self.command(at))
 
     def command(self, start: int) -> int:

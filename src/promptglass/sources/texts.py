@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
-from promptglass.errors import InputError
+from promptglass import limits
+from promptglass.errors import InputError, LimitError
 from promptglass.ollama.provenance import Decline, SourceMap
 from promptglass.remarks import Remark
 from promptglass.sources import tokenizer_config
@@ -12,10 +13,13 @@ from promptglass.sources.draft import Draft
 from promptglass.sources.files import parse_json_object
 from promptglass.sources.kinds import Kind, kind_of
 
-UNNAMED = "<text>"
+_UNNAMED = "<text>"
 
 
 def draft_of_text(text: str, base: Draft | None) -> Draft:
+    if len(text) > limits.SOURCE_SIZE:
+        raise LimitError(Remark("reading.too-large", path=_UNNAMED, limit=limits.SOURCE_SIZE // limits.MIB))
+    text = text.removeprefix("\ufeff")
     kind = kind_of(text)
     if kind == "modelfile":
         return _from_modelfile(text, base)
@@ -56,7 +60,7 @@ def from_tokenizer_config(
     text: str, path: str | None, beside: tuple[str, str] | None = None, base: Draft | None = None
 ) -> Draft:
     """`beside` is the path and text of a chat_template.jinja next to it, which Hugging Face's loader prefers."""
-    name = path or UNNAMED
+    name = path or _UNNAMED
     config = parse_json_object(text, name)
     templates = tokenizer_config.named_templates(config, name)
     draft = base or Draft("tokenizer_config")

@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import http.client
 import json
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from promptglass import limits
 from promptglass.checks.diff import Answer
-from promptglass.errors import InputError, LimitError, OllamaError, UnsupportedError
+from promptglass.errors import InputError, OllamaError, UnsupportedError
 from promptglass.ollama.names import Name
+from promptglass.reading import read_all
 from promptglass.remarks import Remark
 from promptglass.sources.environment import variable
 from promptglass.sources.store import split_location
@@ -95,7 +96,7 @@ class Server:
                 headers = {"Content-Type": "application/json"}
                 connection.request(method, self.address.path + path, body and body.encode(), headers)
                 response = connection.getresponse()
-                data = _read(response)
+                data = read_all(cast("BinaryIO", response), str(self.address), ANSWER_SIZE)
             except (OSError, http.client.HTTPException, UnicodeError) as error:
                 raise InputError(Remark("verify.no-answer", address=str(self.address), cause=_cause(error))) from None
         if 300 <= response.status < 400:
@@ -127,15 +128,6 @@ class Server:
 
     def _not_ollama(self) -> InputError:
         return InputError(Remark("verify.not-ollama", address=str(self.address)))
-
-
-def _read(response: http.client.HTTPResponse) -> bytes:
-    data = bytearray()
-    while piece := response.read(limits.MIB):
-        data += piece
-        if len(data) > ANSWER_SIZE:
-            raise LimitError(Remark("verify.too-large", limit=ANSWER_SIZE // limits.MIB))
-    return bytes(data)
 
 
 def _error_message(reply: dict[str, Any]) -> str:
