@@ -11,12 +11,13 @@ from promptglass.go.strings import replace_invalid
 from promptglass.go.types import ANY, BYTE, Type, Value, entry, field_of, sorted_keys
 
 
-def marshal(value: Any, escape_html: bool = True, spaced: bool = False) -> str:
-    """JSON of plain values. A dict is written in its own order, so sort one that stands for a Go map.
+class OrderedKey(str):
+    """A key written by the ordered-map library that Go programs use, which has no short escapes for \\b and \\f."""
 
-    Go writes no spaces; `spaced` puts one after each comma and colon.
-    """
-    text = _encode(value, " " if spaced else "")
+
+def marshal(value: Any, escape_html: bool = True) -> str:
+    """Compact JSON of plain values. A dict is written in its own order, so sort one that stands for a Go map."""
+    text = _encode(value)
     # These characters can only be inside strings, so one pass over the whole text does for all of them.
     if escape_html and ("<" in text or ">" in text or "&" in text):
         text = text.replace("<", "\\u003c").replace(">", "\\u003e").replace("&", "\\u0026")
@@ -25,14 +26,14 @@ def marshal(value: Any, escape_html: bool = True, spaced: bool = False) -> str:
     return replace_invalid(text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029"), "\\ufffd")
 
 
-def _encode(value: Any, gap: str) -> str:
+def _encode(value: Any) -> str:
     # Plain loops: on Python 3.11 a comprehension costs a call, and most of these containers are tiny.
     if isinstance(value, dict):
         parts = []
         for key, item in value.items():
-            text = encode_basestring(item) if type(item) is str else _encode(item, gap)
-            parts.append(f"{encode_basestring(key)}:{gap}{text}")
-        return f"{{{(', ' if gap else ',').join(parts)}}}"
+            name = encode_basestring(key) if type(key) is str else _ordered_key(key)
+            parts.append(f"{name}:{encode_basestring(item) if type(item) is str else _encode(item)}")
+        return f"{{{','.join(parts)}}}"
     if isinstance(value, str):
         return encode_basestring(value)
     if isinstance(value, float):
@@ -42,11 +43,15 @@ def _encode(value: Any, gap: str) -> str:
     if isinstance(value, list):
         parts = []
         for item in value:
-            parts.append(encode_basestring(item) if type(item) is str else _encode(item, gap))
-        return f"[{(', ' if gap else ',').join(parts)}]"
+            parts.append(encode_basestring(item) if type(item) is str else _encode(item))
+        return f"[{','.join(parts)}]"
     if isinstance(value, bool):
         return "true" if value else "false"
     return "null" if value is None else str(value)
+
+
+def _ordered_key(key: str) -> str:
+    return '"' + "".join(f"\\u{ord(c):04x}" if c in "\b\f" else encode_basestring(c)[1:-1] for c in key) + '"'
 
 
 def to_plain(go_type: Type, raw: Any) -> Any:

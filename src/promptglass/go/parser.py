@@ -73,14 +73,15 @@ class _Parser(TokenStream):
     def _body(self, header: Node) -> tuple[Body, _Closer]:
         """item* followed by `end` or `else`"""
         self._deepen(header)
-        items = []
-        while self.peek_past_space().kind != "EOF":
+        items: list[Node] = []
+        while True:
+            if self.peek_past_space().kind == "EOF":
+                self.fail("unexpected EOF", header)
             item = self._item()
             if isinstance(item, _Closer):
                 self.depth -= 1
                 return Body(header.end, item.start, items), item
             items.append(item)
-        self.fail("unexpected EOF", header)
 
     def _deepen(self, place: Token | Node) -> None:
         self.depth += 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from promptglass.go.strings import from_bytes
@@ -42,7 +43,8 @@ class Printer:
                 return "interface {}(nil)" if spec.go_syntax else "<nil>"
             go_type, raw = (raw.type, raw.raw) if type(raw) is Value else (PLAIN_TYPES[type(raw)], raw)
         if go_type.stringer and verb in "vsxXq" and not (spec.go_syntax or self._in_complaint):
-            go_type, raw = STRING, go_type.stringer(raw)
+            raw = go_type.stringer(raw)
+            go_type = STRING
         if spec is not PLAIN:
             self._padding += spec.width + (spec.precision or 0)
             check_size(self._padding)
@@ -127,7 +129,7 @@ def _literal(name: str, raw: Any, parts: list[str]) -> str:
     return f"{name}(nil)" if raw is None else f"{name}{{{', '.join(parts)}}}"
 
 
-_BY_KIND = {
+_BY_KIND: dict[str, Callable[[Printer, Type, Any, str, Spec, bool], str | None]] = {
     "bool": Printer._bool,
     "int": Printer._int,
     "float": Printer._float,

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from promptglass.go.printable import is_print as is_print
+
 SPACE = (
     "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000"
@@ -52,22 +54,9 @@ def to_lower(text: str) -> str:
     return text.lower() if text.isascii() else text.replace("İ", "i").replace("Σ", "σ").lower()
 
 
-def to_upper(text: str) -> str:
-    """strings.ToUpper, which never makes two characters of one."""
-    return text.upper() if text.isascii() else "".join(map(_upper_char, text))
-
-
-def _upper_char(char: str) -> str:
-    return next((mapped for mapped in (char.upper(), char.title()) if len(mapped) == 1), char)
-
-
 def to_char(code: int) -> str:
     """The character of a rune; U+FFFD where there is none."""
     return chr(code) if 0 <= code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else REPLACEMENT
-
-
-def is_print(char: str) -> bool:
-    return char.isprintable()
 
 
 def quote(text: str, *, ascii_only: bool = False) -> str:

@@ -28,7 +28,8 @@ class Tracer(Machine):
         if go_type is STRING or go_type.elem is BYTE:
             return whole.origin
         if isinstance(step, int) and type(raw) is View:
-            raw, step = raw.base, raw.start + step
+            step += raw.start
+            raw = raw.base
         if go_type.locate:
             return go_type.locate(raw, step)
         if isinstance(step, int):

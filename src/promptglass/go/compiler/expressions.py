@@ -163,7 +163,8 @@ class Expressions:
         if name in ("and", "or"):
             return self._short_circuit(name, operands, piped)
         arguments: list[Code] = []
-        for operand in [*operands, piped] if piped else operands:
+        given: list[Node | Code] = [*operands, piped] if piped else [*operands]
+        for operand in given:
             parameter = function.parameters[min(len(arguments), len(function.parameters) - 1)]
             value = operand if isinstance(operand, Code) else self._operand(operand)
             arguments.append(self._as_string(operand, value) if parameter is STRING else value)

@@ -24,8 +24,6 @@ class Compiler(Expressions):
     def __init__(self, tree: nodes.Tree, dialect: Dialect, traced: bool, mixed: set[Node]) -> None:
         super().__init__(dialect, traced, mixed)
         self.tree = tree
-        self.bodies: list[tuple[Body, Type | None]] = []
-        """Each body that was compiled, with the type of its dot."""
         self._functions: dict[tuple[str, Type | None], str] = {}
         self._waiting: list[tuple[str, Type | None]] = []
         self._loops = self._elifs = 0
@@ -54,7 +52,6 @@ class Compiler(Expressions):
         return syntax.function(self._functions[template, dot], ["machine", "out", "dot"], [payment, *statements])
 
     def _body(self, body: Body, dot: Code) -> list[ast.stmt]:
-        self.bodies.append((body, dot.type))
         outer, self.dot = (self.dot, self.doubtful, len(self.scope.slots)), dot
         statements: list[ast.stmt] = []
         for node in body.nodes:

@@ -11,13 +11,15 @@ from promptglass.ollama.template.tools import TOOLS
 from promptglass.request.types import Message, Think, Tool
 
 Data = dict[str, Any]
-"""Besides its type's fields it holds `sources`: for each text, the messages that it was taken from."""
+"""Its type's fields and, if it was made from messages, `sources`: for each text, the messages that it came from."""
 
 
 def _origin(data: Data, name: str) -> Origin:
-    if name in data["sources"]:
-        return tuple([path for message in data["sources"][name] for path in content_origin(message)])
-    return () if name in ("Messages", "Response") else ("think",) if "Think" in name else (name.lower(),)
+    if "Think" in name:
+        return ("think",)
+    if name == "Tools" or "sources" not in data:
+        return () if name == "Response" else (name.lower(),)
+    return tuple([path for message in data["sources"].get(name, ()) for path in content_origin(message)])
 
 
 def _record(**types: Type) -> Type:
@@ -29,6 +31,7 @@ def _record(**types: Type) -> Type:
 CONVERSATION = _record(System=STRING, Messages=MESSAGES, Tools=TOOLS)
 TURN = _record(System=STRING, Prompt=STRING)
 INSERTION = _record(Prompt=STRING, Suffix=STRING)
+EVERY_MODE = _record(System=STRING, Messages=MESSAGES, Tools=TOOLS, Prompt=STRING, Suffix=STRING)
 
 
 def _data(think: Think, **values: Any) -> Data:
@@ -46,20 +49,20 @@ def conversation(messages: list[Message], systems: list[Message], tools: Sequenc
 
 
 def insertion(prompt: str, suffix: str, think: Think) -> Data:
-    return _data(think, Prompt=prompt, Suffix=suffix, sources={})
+    return _data(think, Prompt=prompt, Suffix=suffix)
 
 
 def turns(messages: Sequence[Message], think: Think) -> Iterator[Data]:
     """At least one turn. Other roles are passed over, and a later text of the same turn replaces an earlier one."""
     blank = _data(think, System="", Prompt="")
-    turn = blank | {"sources": {"System": (), "Prompt": ()}}
+    turn = dict(blank, sources={})
     for message in messages:
         name = _TURN_NAMES.get(message.role)
         if name is None:
             continue
         if name != "Response" and (turn["Response"] or (name == "System" and turn["Prompt"])):
             yield turn
-            turn = blank | {"sources": {"System": (), "Prompt": ()}}
+            turn = dict(blank, sources={})
         turn[name] = message.content
         turn["sources"][name] = (message,)
     yield turn

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import datetime
+from collections.abc import Callable
 from typing import Any
 
 from promptglass.go.builtins import BUILTINS
+from promptglass.go.compiler.expressions import Dialect
 from promptglass.go.json import marshal, to_plain
 from promptglass.go.machine import Machine
 from promptglass.go.types import ANY, STRING, Function, Type, Value
@@ -21,7 +23,7 @@ def _typescript(go_type: Type, raw: Any) -> str:
     return typescript_type(raw) if go_type is PROPERTY else "any"
 
 
-def _text_function(direct: Any) -> Function:
+def _text_function(direct: Callable[[Type, Any], str]) -> Function:
     def run(machine: Machine, value: Value) -> Value:
         return machine.derive(direct(value.type, value.raw), [value])
 
@@ -42,3 +44,6 @@ FUNCTIONS = BUILTINS | {
     "currentDate": _date_function(0),
     "yesterdayDate": _date_function(1),
 }
+OLLAMA = Dialect(FUNCTIONS, missing_is_zero=True)
+LAST_TURN = Dialect(BUILTINS, missing_is_zero=False)
+"""Ollama runs the last turn in a fresh template, which lacks its functions and options."""

@@ -9,7 +9,7 @@ from typing import Any
 from promptglass.go.json import marshal
 from promptglass.go.types import ANY, BYTE, INT, STRING, Field, Origin, Type
 from promptglass.ollama.template.tools import with_stringer
-from promptglass.request.types import Message, ToolCall
+from promptglass.request.types import Message, NilImage, ToolCall
 
 
 class Merged(Message):
@@ -32,8 +32,8 @@ def merge_roles(messages: Sequence[Message]) -> tuple[list[Message], list[Messag
     previous = None
     for message in messages:
         role = message.role
-        if message.tool_calls is not None and not message.tool_calls:
-            message = replace(message, tool_calls=None)  # Ollama copies the calls, and no call leaves nil.
+        if message.images or (message.tool_calls is not None and not message.tool_calls):
+            message = _with_nils(message)
         if role == "system":
             systems.append(message)
         if role != previous or role == "tool":
@@ -44,6 +44,12 @@ def merge_roles(messages: Sequence[Message]) -> tuple[list[Message], list[Messag
     for index, parts in runs.items():
         merged[index] = Merged(parts)
     return merged, systems
+
+
+def _with_nils(message: Message) -> Message:
+    """Ollama copies the tool calls one by one, so none at all leaves nil. So does an image sent as null."""
+    images: Any = message.images and [None if isinstance(image, NilImage) else image for image in message.images]
+    return replace(message, images=images, tool_calls=message.tool_calls or None)
 
 
 def content_origin(message: Message) -> Origin:

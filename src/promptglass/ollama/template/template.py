@@ -8,8 +8,6 @@ from typing import Any, Literal
 
 from promptglass.errors import LimitError, OllamaError, Position
 from promptglass.go import nodes
-from promptglass.go.builtins import BUILTINS
-from promptglass.go.compiler.expressions import Dialect
 from promptglass.go.compiler.program import Program, compile_tree
 from promptglass.go.errors import TemplateError
 from promptglass.go.machine import Machine
@@ -20,15 +18,11 @@ from promptglass.go.types import Type
 from promptglass.go.work import CALL_DEPTH, step_allowance
 from promptglass.ollama.template import data, inference
 from promptglass.ollama.template.cut import cut_after_response
-from promptglass.ollama.template.functions import FUNCTIONS
+from promptglass.ollama.template.functions import FUNCTIONS, LAST_TURN, OLLAMA
 from promptglass.ollama.template.messages import merge_roles
 from promptglass.remarks import Remark
 from promptglass.request.types import Message, Think, Tool
 from promptglass.run import Run
-
-OLLAMA = Dialect(FUNCTIONS, missing_is_zero=True)
-_LAST_TURN = Dialect(BUILTINS, missing_is_zero=False)
-"""Ollama runs the last turn in a fresh template, which lacks its functions and options."""
 
 
 class GoTemplate:
@@ -63,6 +57,20 @@ class GoTemplate:
     def tool_call_tag(self) -> str:
         return inference.tool_call_tag(self.tree)
 
+    def unknown_names(self) -> list[tuple[Position, str, Remark]]:
+        """Each name that Ollama does not supply where it stands, on any branch, with a hint."""
+        return list(self._unknown_names)
+
+    @cached_property
+    def _unknown_names(self) -> list[tuple[Position, str, Remark]]:
+        from promptglass.ollama.template.analysis import unknown_names
+
+        shape = data.CONVERSATION if self.mode == "messages" else data.TURN
+        return unknown_names(self.tree, shape, inserts="suffix" in self.names)
+
+    def fields_at(self, offset: int) -> list[tuple[str, str]]:
+        return completions(self.source, offset)
+
     def render(self, messages: Sequence[Message], tools: Sequence[Tool] | None, think: Think, run: Run) -> str:
         merged, systems = merge_roles(messages)
         items = len(messages) + len(tools or ())
@@ -93,13 +101,23 @@ class GoTemplate:
     def _program(self, shape: Type, traced: bool, cut: bool) -> Program:
         program = self._programs.get((shape, traced, cut))
         if program is None:
-            tree, dialect = (cut_after_response(self.tree), _LAST_TURN) if cut else (self.tree, OLLAMA)
+            tree, dialect = (cut_after_response(self.tree), LAST_TURN) if cut else (self.tree, OLLAMA)
             program = self._programs[shape, traced, cut] = compile_tree(tree, dialect, shape, traced)
         return program
 
     def _explained(self, status: int, error: TemplateError, shape: Type | None = None) -> OllamaError:
+        from promptglass.ollama.template import hints
+
+        hint = hints.run_hint(error, self.source, shape) if shape else hints.parse_hint(error, self.source)
         position = Position("template", self.source, error.start, error.end)
-        return OllamaError(status, replace_invalid(str(error)), position, None)
+        return OllamaError(status, replace_invalid(str(error)), position, hint)
+
+
+def completions(source: str, offset: int) -> list[tuple[str, str]]:
+    """The fields, with their Go types, that are valid at a cursor in a template that may be half typed."""
+    from promptglass.ollama.template.analysis import fields_at
+
+    return fields_at(source, offset)
 
 
 def _response_action(offset: int) -> nodes.Action:

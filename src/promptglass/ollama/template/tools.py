@@ -11,7 +11,7 @@ from promptglass.go.machine import Machine
 from promptglass.go.strings import to_bytes
 from promptglass.go.types import ANY, ANY_SLICE, BYTES, INT, STRING, Field, Function, Type, Value
 from promptglass.request import wire
-from promptglass.request.types import Json, Property, Tool, ToolFunction
+from promptglass.request.types import Json, Parameters, Property, Tool, ToolFunction
 
 _TYPESCRIPT = {
     "string": "string",
@@ -51,13 +51,13 @@ def _type_json(names: Any) -> Json:
 
 def _sorted_properties(properties: dict[str, Property] | None) -> Json:
     """The top level is a Go map here, while nested properties keep their order."""
-    return wire.properties_json(properties and dict(sorted(properties.items())))
+    return properties and {name: wire.property_json(properties[name]) for name in sorted(properties)}
 
 
-def _parameters_json(parameters: Any) -> Json:
+def _parameters_json(parameters: Parameters) -> Json:
     plain = wire.parameters_json(parameters)
     if plain["properties"]:
-        plain["properties"] = dict(sorted(plain["properties"].items()))
+        plain["properties"] = {str(name): schema for name, schema in sorted(plain["properties"].items())}
     return plain
 
 
