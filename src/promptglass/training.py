@@ -6,9 +6,11 @@ after that very text, up to the first place at which Ollama would stop generatin
 
 from __future__ import annotations
 
+import contextlib
 import datetime
 import functools
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -83,33 +85,43 @@ class _Splitter:
     """`continued(*turns)` is the prompt for the conversation of `asked` with more turns after it."""
 
     def __init__(self, asked: Result, reply: Message, continued: Callable[..., str], end_of_turn: str | None) -> None:
-        self._asked, self._reply, self._continued = asked, reply, continued
-        calls = reply.tool_calls or ()
-        results = [Message("tool", _NEXT_TURN, tool_name=call.function.name, tool_call_id=call.id) for call in calls]
-        self._in_history = continued(reply, *results or [Message("user", _NEXT_TURN)]).partition(_NEXT_TURN)[0]
+        self._asked, self._reply, self._continued, self._end_of_turn = asked, reply, continued, end_of_turn
         go = asked.model.go
         self._thinking_tags = [*_THINKING_TAGS, *([go.thinking_tags] if go and all(go.thinking_tags) else [])]
+        self._in_history = self._as_history(reply)
 
-        # gpt-oss ends its answer with <|return|>. Its template writes <|end|> there, and between the parts of a turn.
-        harmony = asked.model.parser == "harmony" or asked.selected == "harmony"
-        self._wanted_end = None if calls else end_of_turn or ("<|return|>" if harmony else None)
-        arguments = [json.dumps(call.function.arguments, ensure_ascii=False) for call in calls]
+        arguments = [json.dumps(call.function.arguments, ensure_ascii=False) for call in reply.tool_calls or ()]
         own_text = "\n".join([reply.thinking, reply.content, *arguments])
-        stops = {*self._ending_tokens(own_text), *(asked.options.get("stop") or ()), self._wanted_end, end_of_turn}
-        self._stops = sorted(stop for stop in stops if stop and not (harmony and stop == "<|end|>"))
+        stops = {*self._ending_tokens(own_text), *(asked.options.get("stop") or ()), end_of_turn}
+        # In harmony this parts the pieces of one turn.
+        stops -= {"<|end|>"} if _is_harmony(self._in_history) else set()
+        self._stops = sorted(filter(None, stops))
         if inside := next((stop for stop in self._stops if stop in own_text), None):
             raise InputError(Remark("training.stop-inside", stop=_quoted(inside)))
 
     def completion(self) -> str:
         """The turn as history is best, since the next prompt holds it so; but many templates drop thinking there."""
+        between = None
+        if not self._reply.tool_calls:
+            between = self._as_history(Message("assistant", _ANY_REPLY)).partition(_ANY_REPLY)[2]
         try:
-            return self._checked(self._to_first_stop(self._after_prompt(self._in_history)))
-        except InputError as as_history:
-            try:
-                as_last_turn = self._continued(self._reply)
-            except OllamaError:
-                raise as_history from None
-        return self._checked(self._closed(self._after_prompt(as_last_turn)))
+            return self._finished(self._after_prompt(self._in_history), between)
+        except InputError:
+            # A chat template never writes a last turn: llama-server pastes its text after the prompt.
+            if self._asked.mode != "chat-template":
+                with contextlib.suppress(InputError, OllamaError):
+                    return self._finished(self._after_prompt(self._continued(self._reply)), between)
+            raise
+
+    def _as_history(self, turn: Message) -> str:
+        """The conversation with `turn`, and all that the template writes before the text of the next message."""
+        calls = turn.tool_calls or ()
+        results = [Message("tool", _NEXT_TURN, tool_name=call.function.name, tool_call_id=call.id) for call in calls]
+        text = self._continued(turn, *results or [Message("user", _NEXT_TURN)]).partition(_NEXT_TURN)[0]
+        if not calls and _is_harmony(text):
+            # gpt-oss ends its answer with <|return|>, which its template turns into <|end|> in history.
+            return "<|return|>".join(text.rsplit("<|end|>", 1))
+        return text
 
     def _ending_tokens(self, own_text: str) -> Iterable[str]:
         model, written = self._asked.model, self._in_history
@@ -146,25 +158,33 @@ class _Splitter:
         hint = None if self._reply.thinking else Remark("training.add-thinking")
         return InputError(Remark("training.thinking-open", tag=opening), hint=hint)
 
-    def _first_stop_end(self, text: str) -> int | None:
-        stops = [self._wanted_end] if self._wanted_end else self._stops
-        return min((at + len(stop) for stop in stops if (at := text.find(stop)) >= 0), default=None)
+    def _finished(self, turn: str, between: str | None) -> str:
+        """`between` is what history has from the end of a reply's text to the next message's; None for tool calls."""
+        if between is None:
+            return self._checked(_to_first_stop(turn, self._stops))
+        ending = self._ending(between)
+        if turn.endswith(between):
+            turn = turn.removesuffix(between)
+        elif ending in turn:
+            turn = turn[: turn.rindex(ending)]
+        if not _squeezed(turn).endswith(_squeezed(self._reply.content)):
+            raise InputError(Remark("training.part-lost", path=self._reply.field_path("content")))
+        return self._checked(_to_first_stop(turn + ending, self._stops))
 
-    def _to_first_stop(self, text: str) -> str:
-        if (end := self._first_stop_end(text)) is None:
-            raise InputError(Remark("training.no-end"), hint=Remark("training.name-the-end"))
-        return text[:end]
+    def _ending(self, between: str) -> str:
+        """The end-of-turn marker, with the space or closing tag before it."""
+        if self._end_of_turn:
+            before, found, _ = between.partition(self._end_of_turn)
+            return before + found if found and not self._opens_a_turn(before) else self._end_of_turn
+        ending = _to_first_stop(between, self._stops)
+        if self._opens_a_turn(min((ending.removesuffix(stop) for stop in self._stops), key=len)):
+            raise _no_end()
+        return ending
 
-    def _closed(self, last_turn: str) -> str:
-        """Ollama leaves a last turn open, for the model to go on with. It gets the ending that it has as history."""
-        content = _squeezed(self._reply.content)
-        if self._first_stop_end(last_turn) or self._reply.tool_calls or not _squeezed(last_turn).endswith(content):
-            return self._to_first_stop(last_turn)
-        followed = self._continued(Message("assistant", _ANY_REPLY), Message("user", _NEXT_TURN))
-        between = followed.partition(_ANY_REPLY)[2].partition(_NEXT_TURN)[0]
-        if self._wanted_end and self._wanted_end not in between:
-            return last_turn + self._wanted_end
-        return last_turn + self._to_first_stop(between)
+    def _opens_a_turn(self, text: str) -> bool:
+        """Where a template never closes the reply, the first stop after it is that of some later turn."""
+        has_words = any(map(str.isalpha, re.sub(r"<[^<>]*>|\[[^][]*\]", "", text)))
+        return has_words or (bool(text.strip()) and self._asked.prompt.lstrip().startswith(text.strip()))
 
     def _checked(self, completion: str) -> str:
         reply, written = self._reply, _squeezed(completion)
@@ -177,6 +197,21 @@ class _Splitter:
         if opening and dict(self._thinking_tags)[opening] not in completion:
             raise self._unclosed(opening)
         return completion
+
+
+def _to_first_stop(text: str, stops: Iterable[str]) -> str:
+    end = min((at + len(stop) for stop in stops if (at := text.find(stop)) >= 0), default=None)
+    if end is None:
+        raise _no_end()
+    return text[:end]
+
+
+def _no_end() -> InputError:
+    return InputError(Remark("training.no-end"), hint=Remark("training.name-the-end"))
+
+
+def _is_harmony(text: str) -> bool:
+    return "<|start|>assistant<|channel|>" in text or "<|start|>assistant to=functions" in text
 
 
 def _quoted(text: str) -> str:

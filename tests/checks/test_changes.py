@@ -51,7 +51,7 @@ def test_changes_and_hunks_always_turn_one_text_into_the_other():
 def test_a_long_prompt_with_a_long_insertion_and_a_change_in_every_turn():
     a = "".join(f"<|u|>turn {number}<|e|>\n" for number in range(3000))
     found = pairs(a, "tool " * 900 + a.replace("<|u|>", "<|u|> "))
-    assert len(found) == 3001
+    assert len(found) == 3000
     assert set(found[1:]) == {("", " ")}
 
 

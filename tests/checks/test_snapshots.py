@@ -9,7 +9,7 @@ from support.cli import write
 
 from promptglass import InputError, Model, assert_snapshot, compare_snapshots
 
-MODEL = Model(template="{{ currentDate }} \n{{ .Prompt }}")
+MODEL = Model(template="{{ currentDate }} \n{{ range .Messages }}{{ .Content }}{{ end }}")
 # As the first release wrote it. This text must pass in every later release.
 FORMAT_1 = """{
   "promptglass_snapshot": 1,
@@ -98,7 +98,7 @@ def test_the_snapshots_own_date_is_used(folder):
 def test_a_failure_reads_as_a_diff(folder):
     write(folder / "a.snap", FORMAT_1)
     with pytest.raises(AssertionError) as failure:
-        assert_snapshot(Model(template="{{ currentDate }}\n{{ .Prompt }}"), folder / "a.json", context_length=99)
+        assert_snapshot(Model(template=MODEL.template.replace(" \n", "\n")), folder / "a.json", context_length=99)
     assert '- "2025-01-15 \\n"\n+ "2025-01-15\\n"' in str(failure.value)
     assert '{"context_length": 99}' in str(failure.value)
 

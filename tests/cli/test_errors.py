@@ -1,10 +1,13 @@
+import json
 import random
+from pathlib import Path
 
 import pytest
 from support.cli import EXAMPLES, run, write
 
 import promptglass
 from promptglass import limits
+from promptglass.cli import report
 
 CHATML = EXAMPLES / "chatml-tools.gotmpl"
 
@@ -70,6 +73,16 @@ def test_statuses(words, status, message):
     outcome = run(*words)
     assert outcome.status == status
     assert message in outcome.err
+
+
+def test_a_hint_names_the_option_that_answers_it():
+    assert run("diff", CHATML).err.endswith("(See --template, --chat-template.)\n")
+
+
+def test_options_are_named_only_for_sentences_that_exist():
+    for id in report._OPTIONS:
+        area, _, key = id.partition(".")
+        assert key in json.loads((Path(promptglass.__file__).parent / "locales" / "en" / f"{area}.json").read_bytes())
 
 
 def test_an_endless_request_is_refused(monkeypatch):

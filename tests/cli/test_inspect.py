@@ -9,9 +9,7 @@ def test_a_template_shows_its_mode_names_and_tags():
     shown = rows(run("inspect", EXAMPLES / "chatml-tools.gotmpl"))
     assert shown[0] == "Selected go_template"
     assert "Run mode messages (Go template, run once with .Messages)" in shown
-    assert (
-        "Names $, $_, $i, $last, arguments, content, function, messages, name, role, system, toolcalls, tools" in shown
-    )
+    assert "Names $, $i, $last, arguments, content, function, messages, name, role, system, toolcalls, tools" in shown
     assert "Tool call tag <tool_call>" in shown
     assert "Thinking tags <think> … </think>" in rows(run("inspect", EXAMPLES / "thinking.gotmpl"))
 

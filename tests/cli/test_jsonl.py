@@ -30,7 +30,7 @@ def test_json_adds_spans():
 
 
 def test_a_note_is_given_once(tmp_path):
-    dated = write(tmp_path / "t.gotmpl", "{{ currentDate }}{{ .Prompt }}")
+    dated = write(tmp_path / "t.gotmpl", "{{ currentDate }}{{ len .Messages }}")
     assert run("render", dated, "--jsonl", "-", stdin=f"{ROW}\n" * 9).err.count("note:") == 1
 
 

@@ -47,7 +47,7 @@ def test_tools_come_as_a_list_one_tool_or_a_request(tmp_path, content):
 
 @pytest.mark.parametrize(
     ("words", "seen"),
-    [(["--think"], "true true "), (["--think", "false"], "true false "), (["--think=high"], "true true high")],
+    [(["--think"], "true true medium"), (["--think", "false"], "true false "), (["--think=high"], "true true high")],
 )
 def test_think_may_have_a_level_and_may_come_before_the_source(thinker, words, seen):
     assert run("render", *words, thinker).out.endswith(seen)

@@ -23,9 +23,11 @@ def test_the_bytes_are_the_same_in_any_locale():
 
 
 @posix_only
-def test_a_closed_pipe_ends_quietly(tmp_path):
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_closed_pipe_ends_quietly(tmp_path, unbuffered):
     request = write(tmp_path / "r.json", [{"role": "user", "content": "x" * 1_000_000}])
-    with subprocess.Popen([*PROGRAM, "render", PER_TURN, request], env=environment(), **PIPES) as process:
+    env = environment({"PYTHONUNBUFFERED": unbuffered})
+    with subprocess.Popen([*PROGRAM, "render", PER_TURN, request], env=env, **PIPES) as process:
         assert process.stdout.read(8) == b"<|user|>"
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)

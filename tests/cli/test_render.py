@@ -73,7 +73,7 @@ def test_json_counts_tokens_with_a_vocabulary(tmp_path):
 
 
 def test_the_date_is_pinned_or_else_noted(tmp_path):
-    dated = write(tmp_path / "dated.gotmpl", "{{ currentDate }} {{ .Prompt }}")
+    dated = write(tmp_path / "dated.gotmpl", "{{ currentDate }} {{ range .Messages }}{{ .Content }}{{ end }}")
     assert run("render", dated, "--user", "x", "--date", "2031-02-03") == (0, b"2031-02-03 x", b"")
     assert "this machine's" in run("render", dated, "--user", "x").err
 
@@ -83,6 +83,7 @@ def test_name_and_family_change_the_prompt(tmp_path):
     unknown = run("render", CHATML, history)
     assert "<think>" in unknown.out
     assert "qwen3" in unknown.err
+    assert unknown.err.endswith("(See --family, --name.)\n")
     assert "<think>" not in run("render", CHATML, history, "--family", "qwen3").out
     assert "<think>" not in run("render", CHATML, history, "--name", "deepseek-r1:8b").out
 

@@ -64,10 +64,16 @@ def test_every_renderer_that_can_answer_without_thinking_splits(name):
 
 
 def test_gpt_oss_ends_its_answer_with_return():
-    turns = "{{ range .Messages }}<|start|>{{ .Role }}<|message|>{{ .Content }}{{ $last = .Role }}"
-    closed = '{{ if or (ne .Role "assistant") (gt (len $.Messages) 2) }}<|end|>{{ end }}{{ end }}'
-    template = '{{ $last := "" }}' + turns + closed + '{{ if ne $last "assistant" }}<|start|>assistant{{ end }}'
-    assert completion(Model(template=template, family="gptoss")) == "<|message|>Hello<|return|>"
+    turn = '<|start|>{{ .Role }}{{ if eq .Role "assistant" }}<|channel|>final{{ end }}<|message|>{{ .Content }}<|end|>'
+    model = Model(template="{{ range .Messages }}" + turn + "{{ end }}<|start|>assistant")
+    assert completion(model) == "<|channel|>final<|message|>Hello<|return|>"
+
+
+@pytest.mark.parametrize("opening", ["<|system|>", "<|im_start|>system"])
+def test_the_end_of_a_later_turn_is_not_taken_for_the_replys(opening):
+    model = Model(template=opening + "{{ .System }}</s><|user|>{{ .Prompt }}</s><|assistant|>")
+    assert refusal(model) == "no-end"
+    assert completion(model, end_of_turn="</s>") == "Hello</s>"
 
 
 def test_the_end_comes_from_a_stop_string_or_the_caller_and_is_never_guessed():
@@ -89,7 +95,7 @@ def test_a_reply_at_which_ollama_would_stop_is_refused():
 
 def test_nothing_of_the_reply_is_lost_in_silence():
     assert refusal(load(CHATML), ANSWER | {"thinking": "Hm"}) == "part-lost"
-    assert refusal(load(EXAMPLES / "thinking.gotmpl"), CALL) == "part-lost"
+    assert refusal(Model(template="{{ range .Messages }}{{ .Content }}</s>{{ end }}"), CALL) == "part-lost"
 
 
 def test_an_unsound_split_is_refused():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -9,8 +11,15 @@ from typing import NoReturn
 
 from promptglass.cli import status
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """With no `arguments` it takes the process's own, and takes the process to be its own too."""
+    if arguments is None:
+        # Collecting while modules load, and again on the way out, is an eighth of a short run.
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     try:
         # Imported here so that Ctrl-C is quiet during start-up too.
         from promptglass.cli.group import run

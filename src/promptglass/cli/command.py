@@ -11,7 +11,9 @@ import click
 Callback: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Callback], Callback]
 
+# Keys of click's Context.meta, which outlives a subcommand that fails.
 JSON_WANTED = "json wanted"
+RUNNING = "running command"
 
 
 class _Option(click.Option):
@@ -26,6 +28,7 @@ class _Option(click.Option):
 
 class _Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[RUNNING] = self
         # An option whose value may be left out (--think) must not take the SOURCE after it for one.
         for option in self.params:
             if (

@@ -20,6 +20,7 @@ from promptglass.hidden import escape_in_json
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
+    from promptglass.remarks import Remark
 
 _ERRORS_SHOWN = 5
 
@@ -32,7 +33,7 @@ class _Tally:
         self.error_kinds: Counter[str] = Counter()
         self.first_errors: list[Row] = []
         self.note_counts: Counter[str] = Counter()
-        self.first_notes: dict[str, tuple[int, str]] = {}
+        self.first_notes: dict[str, tuple[int, Remark]] = {}
 
     def add(self, row: Row) -> None:
         self.rows += 1
@@ -43,7 +44,7 @@ class _Tally:
         for id, note in {note.id: note for note in row.notes}.items():
             self.note_counts[id] += 1
             if id not in self.first_notes:
-                self.first_notes[id] = row.line, str(note)
+                self.first_notes[id] = row.line, note
 
     def __str__(self) -> str:
         errors = self.error_kinds.total()
@@ -114,9 +115,6 @@ def _show_totals(tally: _Tally, name: str) -> None:
         show_hint(hint)
     for id, (line, note) in tally.first_notes.items():
         others = tally.note_counts[id] - 1
-        where = f"Line {line:,}" + (f" and {others:,} more" if others else "")
-        show_notes(
-            [note if tally.note_counts[id] + tally.error_kinds.total() == tally.rows > 1 else f"{where}: {note}"]
-        )
+        show_notes([note], about=f"line {line:,}" + (f" and {others:,} more" if others else ""))
     if tally.error_kinds or err.is_terminal:
         err.line((str(tally), "error" if tally.error_kinds else "ok"))

@@ -130,4 +130,4 @@ def _show_curl(model: Model, body: str | bytes, endpoint: str | None, *, named: 
         name = name or decode_request(body, endpoint).model
     out.line(curl_command(name or _ANY_MODEL, body, endpoint, str(parse_address(variable("OLLAMA_HOST")))))
     if not name:
-        show_notes([f"Put the name of the model in your Ollama for {_ANY_MODEL}, or give it with --name."])
+        show_notes([f"Replace {_ANY_MODEL} with the model's name in your Ollama, or give --name."])

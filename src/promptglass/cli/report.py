@@ -7,12 +7,28 @@ from typing import Any
 
 import click
 
+from promptglass.cli.command import RUNNING
 from promptglass.cli.terminal import Stream, err
 from promptglass.cli.text import Piece, Text, pieces, shortened, width
 from promptglass.errors import Document, OllamaError, Position, PromptglassError, UnsupportedError
 from promptglass.remarks import Remark
 
 _EXCERPT_COLUMNS = 120
+# The library's sentences name no options, since the page shows them too.
+_OPTIONS = {
+    "context.default-assumed": "--context-length",
+    "diff.give-two": "--template --chat-template",
+    "jinja.leading-bos": "--add-bos --no-add-bos",
+    "jinja.unknown-bos": "--bos-token",
+    "jinja.unknown-eos": "--eos-token",
+    "model.family-gpt-oss": "--family",
+    "model.family-think-blocks": "--family --name",
+    "model.local-date": "--date",
+    "request.try-openai": "--endpoint",
+    "sources.built-in-ways-out": "--template --no-go-template",
+    "training.name-the-end": "--end-of-turn",
+    "training.raise-context": "--context-length",
+}
 
 
 def name_document(document: Document, path: str) -> None:
@@ -81,9 +97,18 @@ def error_json(error: PromptglassError) -> dict[str, Any]:
 
 
 def show_hint(hint: Remark | str, stream: Stream = err) -> None:
-    stream.paragraph(str(hint), label=("hint: ", "ok"))
+    stream.paragraph(_with_options(hint), label=("hint: ", "ok"))
 
 
-def show_notes(notes: Iterable[Remark | str]) -> None:
+def show_notes(notes: Iterable[Remark | str], about: str = "") -> None:
     for note in notes:
-        err.paragraph(str(note), label=("note: ", "info"))
+        err.paragraph((about and f"{about}: ", "code"), _with_options(note), label=("note: ", "info"))
+
+
+def _with_options(remark: Remark | str) -> list[Piece]:
+    """The sentence, and those of the running command's options that answer it."""
+    context = click.get_current_context(silent=True)
+    command = context and context.meta.get(RUNNING)
+    known = {name for option in command.params for name in (*option.opts, *option.secondary_opts)} if command else set()
+    options = [name for name in _OPTIONS.get(getattr(remark, "id", ""), "").split() if name in known]
+    return [(str(remark), ""), (f" (See {', '.join(options)}.)" if options else "", "dim")]

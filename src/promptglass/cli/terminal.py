@@ -75,8 +75,11 @@ class Stream:
 
     def exact(self, data: bytes) -> None:
         """Write bytes as they are. Never for a terminal."""
-        self._file.buffer.write(data)
-        self._file.buffer.flush()
+        buffer, rest = self._file.buffer, memoryview(data)
+        # Under PYTHONUNBUFFERED one write may take only a part.
+        while rest:
+            rest = rest[buffer.write(rest) :]
+        buffer.flush()
 
     def write(self, *texts: Text) -> None:
         shown = visible(pieces(*texts))
