@@ -1,0 +1,1 @@
+"""Handing out the built page. None of this runs in the browser."""

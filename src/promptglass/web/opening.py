@@ -1,0 +1,38 @@
+"""A source or a dropped file, as values for the page's fields."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import pickle
+from pathlib import Path
+from typing import Any
+
+from promptglass import Model, limits
+from promptglass.sources import editable
+from promptglass.sources.files import decode_text, read_bytes
+from promptglass.web.forms import whole_body
+
+
+def describe_source(text: str, base: Model | None, name: str) -> dict[str, Any]:
+    """The base travels pickled, since only that is sure to carry all that bears on a prompt."""
+    if base is None:
+        return {"patch": {"template": text}, "base": None}
+    content = pickle.dumps(base, protocol=5)
+    patch = {"chatTemplate": base.chat_template or "", "baseId": hashlib.sha256(content).hexdigest(), "baseName": name}
+    return {"patch": patch | ({"template": text} if text else {}), "base": base64.b64encode(content).decode()}
+
+
+def restore_base(content: str) -> Model:
+    """`content` comes from the page's own engine or its own server, never from a link or a user's file."""
+    base: Model = pickle.loads(base64.b64decode(content))
+    return base
+
+
+def open_file(path: str) -> dict[str, Any]:
+    name = Path(path).name
+    if name.lower().endswith(".json"):
+        text = decode_text(read_bytes(path, limits.REQUEST_SIZE), name)
+        if text.lstrip().startswith("[") or '"messages"' in text or '"prompt"' in text:
+            return {"patch": whole_body(text), "base": None}
+    return describe_source(*editable(path), name)

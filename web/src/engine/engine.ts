@@ -1,0 +1,46 @@
+/** Two workers: one that answers each keystroke, and one for the slower calls, so that those never hold it up. */
+import { language, t } from "../i18n.ts";
+import { work } from "../state/session.ts";
+import { Store } from "../state/store.ts";
+import { download } from "./download.ts";
+import { Lane, LaneFailure, TIME_LIMIT_SECONDS } from "./lane.ts";
+import type { Asked, Problem } from "./protocol.ts";
+
+export const loading = new Store({ share: 0 });
+
+const downloads = download((share) => loading.update({ share }));
+export const quickLane = new Lane(downloads);
+export const slowLane = new Lane(downloads);
+
+export function asked(): Asked {
+  return { work: work.value, language: language() };
+}
+
+/** A worker's failure, in the shape of the library's own errors. */
+export function asProblem(failure: unknown): { problem: Problem } {
+  if (!(failure instanceof LaneFailure)) throw failure;
+  const { kind } = failure;
+  const message = kind === "stopped" ? t("failure.stopped", { seconds: TIME_LIMIT_SECONDS }) : failure.message;
+  return { problem: { kind, status: null, message, hint: t(`failure.${kind}.hint`), place: null } };
+}
+
+/** Runs `task` on request, one run at a time; requests that come during a run make one more run after it. */
+export function coalesced(task: (isLatest: () => boolean) => Promise<void>): () => void {
+  let requests = 0;
+  let running = false;
+  async function drain(): Promise<void> {
+    running = true;
+    try {
+      for (let served = 0; served !== requests;) {
+        const mine = (served = requests);
+        await task(() => mine === requests);
+      }
+    } finally {
+      running = false;
+    }
+  }
+  return () => {
+    requests++;
+    if (!running) void drain();
+  };
+}

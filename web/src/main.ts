@@ -1,0 +1,41 @@
+import { BUILD } from "./build-info.ts";
+import { createEditors } from "./editors.ts";
+import { linkPromptAndEditors } from "./linking.ts";
+import { followWork } from "./results.ts";
+import { startSession, work } from "./state/session.ts";
+import { sameWork } from "./state/work.ts";
+import { setUpAppearance } from "./views/appearance.ts";
+import { setUpCompare } from "./views/compare.ts";
+import { setUpContext } from "./views/context.ts";
+import { setUpCurl } from "./views/curl.ts";
+import { setUpDetails } from "./views/details.ts";
+import { setUpFiles } from "./views/files.ts";
+import { setUpFindings } from "./views/findings.ts";
+import { setUpHeader } from "./views/header.ts";
+import { setUpOutput } from "./views/output.ts";
+import { setUpRequest } from "./views/request.ts";
+import { setUpSettings } from "./views/settings.ts";
+import { setUpSplitters } from "./views/splitters.ts";
+import { setUpTabs, showPanel } from "./views/tabs.ts";
+
+// First, so that everything else that follows the language hears of a change after the strings have switched.
+setUpAppearance();
+setUpSplitters();
+await startSession();
+followWork();
+
+const [firstExample] = Object.values(BUILD.examples);
+const prompt = setUpOutput(firstExample !== undefined && sameWork(firstExample, work.value));
+createEditors();
+linkPromptAndEditors(prompt);
+setUpTabs();
+setUpHeader();
+setUpSettings();
+setUpRequest();
+setUpFiles();
+setUpFindings();
+setUpDetails();
+setUpContext();
+setUpCompare();
+setUpCurl();
+if (work.value.chatTemplate && !work.value.template) showPanel("chat-template");

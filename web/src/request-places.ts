@@ -1,0 +1,40 @@
+/** Between the paths that the engine names (`messages[2].content`) and places in the request's editors. */
+import { pathAt, rangeOf } from "./editor/json-paths.ts";
+import { editors } from "./editors.ts";
+import type { Place } from "./engine/protocol.ts";
+import { work } from "./state/session.ts";
+import type { Field } from "./state/work.ts";
+
+/** The editors that are in use, each with the path of what it holds. */
+function roots(): [Field, string][] {
+  const { form, body } = work.value;
+  const system: [Field, string] = ["system", ".model.system"];
+  if (form === "chat") return [system, ["messages", ".messages"], ["tools", ".tools"]];
+  if (form === "generate") return [system, ["generateSystem", ".system"], ["prompt", ".prompt"], ["suffix", ".suffix"]];
+  return [system, ["body", /^\s*\[/.test(body) ? ".messages" : ""]];
+}
+
+const holdsJson = (field: Field) => ["messages", "tools", "body"].includes(field);
+
+/** Whether `inner` is `outer` or something below it. */
+export function isWithin(inner: string, outer: string): boolean {
+  return inner.startsWith(outer) && /^($|[.[])/.test(inner.slice(outer.length));
+}
+
+export function placeOfPath(path: string): Place | null {
+  const [field, root] = roots().find(([, root]) => isWithin(`.${path}`, root)) ?? [];
+  const state = field && editors.get(field)?.view.state;
+  if (!state?.doc.length || !field || root === undefined) return null;
+  const steps = `.${path}`.slice(root.length);
+  if (!steps || !holdsJson(field)) return { field, range: [0, state.doc.length] };
+  const range = path.startsWith("model.") ? null : rangeOf(state, steps);
+  return range && { field, range };
+}
+
+/** Null outside the request's editors. */
+export function pathOfOffset(field: Field, offset: number): string | null {
+  const root = roots().find(([candidate]) => candidate === field)?.[1];
+  const state = editors.get(field)?.view.state;
+  if (root === undefined || !state) return null;
+  return (holdsJson(field) ? root + pathAt(state, offset) : root).slice(1);
+}

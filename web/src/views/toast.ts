@@ -1,0 +1,38 @@
+import { button, byId, fill, h } from "../dom.ts";
+import { t } from "../i18n.ts";
+import { work } from "../state/session.ts";
+import type { Work } from "../state/work.ts";
+
+const SECONDS = { plain: 4, withAction: 12 };
+let timer = 0;
+
+export function toast(message: string, action?: { label: string; run: () => void }): void {
+  const place = byId("toast");
+  const dismiss = () => fill(place);
+  const act = () => {
+    dismiss();
+    action?.run();
+  };
+  fill(place, h("div", "toast", h("span", {}, message), action && button(action.label, act)));
+  clearTimeout(timer);
+  timer = window.setTimeout(dismiss, 1000 * (action ? SECONDS.withAction : SECONDS.plain));
+}
+
+/** Writes over part of the work, and offers to put it back. */
+export function replaceWork(patch: Partial<Work>, message: string): void {
+  const before = Object.fromEntries(Object.entries(work.value).filter(([field]) => field in patch));
+  work.update(patch);
+  toast(message, { label: t("undo"), run: () => work.update(before) });
+}
+
+export async function copy(text: string, done = t("copied")): Promise<boolean> {
+  try {
+    await navigator.clipboard.writeText(text);
+    toast(done);
+    return true;
+  } catch {
+    // There is no clipboard on plain HTTP, other than on loopback.
+    toast(t("not-copied"));
+    return false;
+  }
+}
