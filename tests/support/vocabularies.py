@@ -46,12 +46,12 @@ def byte_bpe(pre: str) -> dict:
 
 
 def on_characters(model: str) -> dict:
-    """For `llama` or `gemma4`. Only `>` and `a` join a space after them; some characters exist only as bytes."""
+    """For `llama` or `gemma4`. Few characters join a space or newline after them, and some exist only as bytes."""
     alphabet = sorted(set("".join(BITS)) - set(" 京😀\u1c89"))
     merges = [
         (a, b)
         for a, b in _merged(alphabet, 2)
-        if not any(y == "▁" and x not in "▁>a" for x, y in itertools.pairwise(a + b))
+        if not any((y == "▁" and x not in "▁>a") or (y == "\n" and x not in "\n.a") for x, y in itertools.pairwise(a + b))
     ]
     control = ["<unk>", "<s>", "</s>", "<|endoftext|>", *SPECIALS]
     normal = [*alphabet, *(a + b for a, b in merges), "\n" * 4]

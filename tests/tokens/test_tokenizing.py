@@ -81,7 +81,7 @@ def test_no_text_has_fewer_tokens_than_the_least_count_of_its_ending(vocabulary_
     for _ in range(60):
         text = odd_text(rng, 120)
         at = rng.randint(0, len(text))
-        least = vocabulary.least_count(text[at:])
+        least = vocabulary.new_counter().least_count(text[at:])
         # Stronger than the promise: the tokens that it counts all lie in the ending.
         inside = sum(token.start >= at for token in vocabulary.tokenize(text))
         assert least <= inside, (text, at)
@@ -115,6 +115,11 @@ def test_special_tokens_that_take_white_space_with_them(header_of, vocabulary_of
     assert [token[1:] for token in vocabulary_of("phi-3").tokenize("@@ \n\t@@")] == [(0, 5, True), (5, 7, True)]
     masked = load_vocabulary(header_of(byte_vocabulary(("[MASK]",)) | {"general.name": "modern-bert"}))
     assert [token[1:] for token in masked.tokenize("a \n[MASK] ")] == [(0, 1, False), (1, 9, True), (9, 10, False)]
+
+
+def test_one_header_is_loaded_once(header_of):
+    header = header_of(byte_vocabulary())
+    assert load_vocabulary(header) is load_vocabulary(header) is not load_vocabulary(header_of(byte_vocabulary()))
 
 
 def test_a_vocabulary_pickles(vocabulary_of):

@@ -251,3 +251,9 @@ def test_a_hopeless_search_is_refused(base, monkeypatch):
     monkeypatch.setattr(truncation_search, "TRIED_CHARACTERS", 10_000)
     with pytest.raises(LimitError):
         model.render(chat(*["word word"] * 100, num_ctx=100))
+
+
+def test_a_search_that_meets_a_new_huge_word_at_each_try_is_refused(base):
+    model = base.replace(template="{{ range .Messages }}{{ .Content }}{{ end }}")
+    with pytest.raises(LimitError, match="long words"):
+        model.render(chat(*["a" * 100] * 500, num_ctx=100))

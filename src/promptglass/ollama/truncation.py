@@ -20,6 +20,7 @@ IMAGE_TOKENS = 768
 
 _LEAST, _LEAST_WITH_VISION = 4, 2048
 _ADDED_TOKENS = 3
+_LONG_WORDS = 200_000
 _INT64 = 1 << 63
 
 
@@ -64,11 +65,6 @@ def most_tokens(prompt: str) -> int:
     return (len(prompt) if prompt.isascii() else len(prompt.encode(errors="replace"))) + _ADDED_TOKENS
 
 
-def may_truncate(model: Model, request: Request) -> bool:
-    """A model that runs on MLX, and not on llama-server, is never truncated."""
-    return request.truncate is not False and model.weights.format == "gguf"
-
-
 def count_images(messages: list[Message]) -> int:
     return sum(len(message.images) for message in messages if message.images)
 
@@ -85,7 +81,9 @@ def fit(
     is_native = writer.mode == "chat-template"
     start, noted, moment = 0, len(run.notes), run.moment
 
-    if may_truncate(model, request) and not (is_native and (window.limit <= 0 or len(messages) == 1)):
+    # A model in another format runs on MLX, which truncates nothing.
+    may_drop = request.truncate is not False and model.weights.format == "gguf"
+    if may_drop and not (is_native and (window.limit <= 0 or len(messages) == 1)):
         # Ollama measures prompts without their image tags.
         prompt = writer(messages, run)
         if model.weights.header is not None and len(messages) > 1:
@@ -93,7 +91,8 @@ def fit(
             if most_tokens(prompt) + allowance > window.limit and (vocabulary := model.vocabulary):
                 from promptglass.ollama.truncation_search import Search
 
-                start = Search(model, vocabulary, messages, writer, window, run).first_kept(prompt)
+                counter = vocabulary.new_counter(_LONG_WORDS + 3 * len(prompt))
+                start = Search(model, counter, messages, writer, window, run).first_kept(prompt)
         if not start and not has_images:
             return messages, (), prompt
         # What the tries noted need not hold for the prompt that is sent.

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from promptglass.ollama.writers import Writer
     from promptglass.request.types import Message
     from promptglass.run import Run
-    from promptglass.tokens.vocabulary import Vocabulary
+    from promptglass.tokens.counter import TokenCounter
 
 TRIED_MESSAGES = 4_000_000
 TRIED_MESSAGES_IN_JINJA = 600_000
@@ -39,9 +39,9 @@ class Search:
     """A try is named by its `start`: it has the system messages before that index, and every message from there."""
 
     def __init__(
-        self, model: Model, vocabulary: Vocabulary, messages: list[Message], writer: Writer, window: Window, run: Run
+        self, model: Model, counter: TokenCounter, messages: list[Message], writer: Writer, window: Window, run: Run
     ) -> None:
-        self.vocabulary, self.messages, self.writer, self.window, self.run = vocabulary, messages, writer, window, run
+        self.counter, self.messages, self.writer, self.window, self.run = counter, messages, writer, window, run
         self.is_native = writer.mode == "chat-template"
         self.has_projector = model.weights.projector
         self.can_skip = writer.mode == "messages" and model.go is not None and writes_turns_apart(model.go)
@@ -72,14 +72,14 @@ class Search:
             if self.is_native:
                 images += sum(len(message.images or ()) for message in self._system_before(start))
         room = self.window.limit - IMAGE_TOKENS * images
-        return room >= 0 and self.vocabulary.count(prompt) <= room
+        return room >= 0 and self.counter.count(prompt) <= room
 
     def _overlong_ending(self, prompt: str) -> str:
         """A short end of `prompt` with which no prompt can fit; empty if there is none."""
         limit = self.window.limit
         size = 2 * max(limit, 64)
         while size < len(prompt):
-            count = self.vocabulary.least_count(prompt[-size:])
+            count = self.counter.least_count(prompt[-size:])
             if count > limit:
                 return prompt[-size:]
             size = min(size * limit // max(count, 1), 4 * size) + size // 16

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from typing import TYPE_CHECKING
 
 from promptglass.tokens.settings import SpecialTexts, special_texts, why_unknown
@@ -12,9 +13,16 @@ if TYPE_CHECKING:
 
 __all__ = ["SpecialTexts", "load_vocabulary", "special_texts", "why_unknown"]
 
+# An editor makes a new model over the same header at each keystroke.
+_recent: deque[Vocabulary] = deque(maxlen=2)
+
 
 def load_vocabulary(header: Header) -> Vocabulary:
     """Raises UnsupportedError for a tokenizer that is unknown or incomplete."""
     from promptglass.tokens.vocabulary import Vocabulary
 
-    return Vocabulary(header)
+    for vocabulary in tuple(_recent):
+        if vocabulary.header is header:
+            return vocabulary
+    _recent.append(vocabulary := Vocabulary(header))
+    return vocabulary

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import chain
 
 from promptglass.errors import UnsupportedError
@@ -26,27 +26,21 @@ Piece = tuple[int | None, int]
 
 
 class Encoder(ABC):
-    """`splitters` cut text into words. `word_end` matches the last character of a word wherever a space follows it."""
+    """`splitters` cut text into words. `word_end` matches characters with which a word ends in any surroundings."""
 
     def __init__(self, ids: dict[str, int], splitters: Iterable[Callable[[str], list[str]]], word_end: str) -> None:
         self._ids = ids
         first, *later = splitters
         self._splitters = [first, *(Memo(splitter).__getitem__ for splitter in later)]
         self._phrases = re.compile(rf"[\w ]*+.*?{word_end}|.+", re.DOTALL).findall
-        self._pieces = Memo(self._word_pieces)
-        self._counts = Memo(lambda word: sum(id is not None for id, _ in self._pieces[word]))
+        self.pieces = Memo(self._word_pieces)
+        """Those of each word."""
 
     def phrases(self, text: str) -> list[str]:
         """Stretches of a few words that have the same tokens alone as in `text`, cut alike in texts that overlap."""
         return self._phrases(text)
 
-    def pieces(self, text: str) -> Iterable[Piece]:
-        return chain.from_iterable(map(self._pieces.__getitem__, self._words(text)))
-
-    def count(self, text: str) -> int:
-        return sum(map(self._counts.__getitem__, self._words(text)))
-
-    def _words(self, text: str) -> list[str]:
+    def words(self, text: str) -> list[str]:
         words = [text]
         for split in self._splitters:
             words = list(chain.from_iterable(map(split, words)))
@@ -92,15 +86,19 @@ class ByteEncoder(Encoder):
 
 
 class _CharacterEncoder(Encoder):
-    """These have no words of their own. We cut before a space wherever no token of the vocabulary could span it.
+    """These have no words of their own. We cut before a space or a newline wherever no token could span the cut.
 
-    `joining` holds the characters that a token can have before a space.
+    `joins` holds each character that a token can have before one of those, together with it.
     """
 
-    def __init__(self, ids: dict[str, int], joining: Iterable[str], patterns: Iterable[str] = ()) -> None:
-        last = rf"[^\s{SPACE}{re.escape(''.join(sorted(set(joining))))}]"
-        words = re.compile(rf"(?<={last})(?=[ {SPACE}])").split
-        super().__init__(ids, [*map(Splitter, patterns), words], f"{last}(?= )")
+    def __init__(self, ids: dict[str, int], joins: Collection[str], patterns: Iterable[str] = ()) -> None:
+        before_space, before_newline = (
+            rf"[^\s{SPACE}{re.escape(''.join(sorted(join[0] for join in joins if join[-1] == opener)))}]"
+            for opener in (SPACE, "\n")
+        )
+        words = re.compile(rf"(?=[ {SPACE}\n])(?:(?<={before_space})(?!\n)|(?<={before_newline})(?=\n))").split
+        word_end = rf"(?:{before_space}(?= )|{before_newline}(?=\n))"
+        super().__init__(ids, [*map(Splitter, patterns), words], word_end)
 
     def _word_pieces(self, word: str) -> list[Piece]:
         pieces: list[Piece] = []
@@ -128,8 +126,8 @@ class _CharacterEncoder(Encoder):
 
 class CharacterBpeEncoder(_CharacterEncoder):
     def __init__(self, ids: dict[str, int], merges: list[str], pretokenizer: Pretokenizer) -> None:
-        joining = re.findall(f" {SPACE}(?<=([^{SPACE}]) {SPACE})", "".join(merges))
-        super().__init__(ids, joining, pretokenizer.patterns)
+        joins = re.findall(f" {SPACE}(?<=([^{SPACE}] {SPACE}))", "".join(merges))
+        super().__init__(ids, set(joins), pretokenizer.patterns)
         self._rank_of = _ranks(merges).get
         self._whole_line_breaks = pretokenizer is GEMMA4
 
@@ -141,7 +139,7 @@ class CharacterBpeEncoder(_CharacterEncoder):
 
 class SentencePieceEncoder(_CharacterEncoder):
     def __init__(self, ids: dict[str, int], scores: list[float]) -> None:
-        super().__init__(ids, re.findall(f"{SPACE}(?<=([^{SPACE}\n]){SPACE})", "\n".join(ids)))
+        super().__init__(ids, set(re.findall(f"[{SPACE}\n](?<=([^\0][{SPACE}\n]))", "\0".join(ids))))
         self._rank_of = {text: -scores[id] for text, id in ids.items()}.get
 
     def _symbols(self, word: str) -> list[str]:

@@ -8,7 +8,7 @@ from heapq import heapify, heappop, heappush
 from promptglass.errors import LimitError
 from promptglass.remarks import Remark
 
-WORD_SIZE = 1_000_000
+WORD_SIZE = 500_000
 """Characters, or bytes for a byte-level vocabulary, with no place between them where a token must end."""
 
 

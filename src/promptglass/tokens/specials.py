@@ -15,7 +15,8 @@ DISTINCT_SPECIALS = 2000
 SEARCHES = 20_000
 """For special tokens or their beginnings, in one text."""
 
-# The text holds no surrogates, so they are free to stand for the special tokens, and for white space that one eats.
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Sent text holds no surrogates, so they are free to stand for the special tokens, and for white space that one eats.
 _FIRST_MARK = 0xD800
 _EATEN = "\udfff"
 _MARK = re.compile("([\ud800-\udffe]\udfff*)")
@@ -34,6 +35,7 @@ class Specials:
 
     def partition(self, text: str) -> tuple[list[str], list[str]]:
         """Plain fragments, which may be empty, with a mark between each two; and the table for `read_mark`."""
+        text = as_sent(text)
         present = self._present(text)
         for number, special in enumerate(present):
             text = self._marked(text, special, chr(_FIRST_MARK + number))
@@ -41,6 +43,7 @@ class Specials:
 
     def first_clean_start(self, text: str) -> int:
         """An offset from which special tokens are found alike, whatever is put before `text`."""
+        text = as_sent(text)
         present = self._present(text)
         for at in range(self._longest, min(len(text), 3 * self._longest + 256)):
             crossed = (text.find(special, at - len(special) + 1, at + len(special) - 1) >= 0 for special in present)
@@ -83,6 +86,11 @@ class Specials:
             start = end
         self._branches[low, high] = beginning, branches
         return beginning, branches
+
+
+def as_sent(text: str) -> str:
+    """Bytes that are not UTF-8 reach llama-server as U+FFFD, one for one."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def read_mark(mark: str, present: list[str]) -> tuple[str, int]:

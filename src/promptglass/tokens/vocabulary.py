@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from promptglass.errors import UnsupportedError
 from promptglass.remarks import Remark
+from promptglass.tokens.counter import TokenCounter
 from promptglass.tokens.encoders import ByteEncoder, CharacterBpeEncoder, Encoder, SentencePieceEncoder, as_bytes
 from promptglass.tokens.kinds import BYTE, CONTROL, NORMAL, SPECIAL, settle_kinds
-from promptglass.tokens.memo import Memo
 from promptglass.tokens.settings import PREFIX, TOKENS, Settings
-from promptglass.tokens.specials import Specials, read_mark
+from promptglass.tokens.specials import Specials, as_sent, read_mark
 
 if TYPE_CHECKING:
     from promptglass.gguf import Header
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _BYTE_TOKEN = re.compile("<0x([0-9A-Fa-f]{2})>")
 _STARTS_CHARACTER = bytes(byte & 0xC0 != 0x80 for byte in range(256))
 
@@ -42,7 +42,7 @@ class Vocabulary:
         settings = Settings(header)
         if reason := settings.why_unknown():
             raise UnsupportedError(reason)
-        self._header = header
+        self.header = header
         self._texts = _as_c_reads(header[TOKENS][: settings.size])
         self._ids = dict(zip(self._texts, range(len(self._texts)), strict=True))
         self._kinds: list[int] = self._numbers("token_type", NORMAL)
@@ -50,13 +50,12 @@ class Vocabulary:
         self._special_ids = {
             text: id
             for id, kind in enumerate(self._kinds)
-            if kind in SPECIAL and not _SURROGATE.search(text := self._texts[id])
+            if kind in SPECIAL and (text := self._texts[id]) == as_sent(text)
         }
         self._specials = Specials(self._special_ids, *_space_eaters(header, self._special_ids))
         self._encoder = self._make_encoder(settings)
         self._space = " " if settings.add_space else ""
-        self._fragment_counts = Memo(lambda text: self._count_phrases(self._phrases(text)))
-        self._phrase_counts = Memo(self._encoder.count)
+        self._counter = self.new_counter()
 
         self.bos_id = settings.token_id("bos")
         self.eos_id = settings.token_id("eos")
@@ -67,11 +66,11 @@ class Vocabulary:
         return len(self._texts)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Vocabulary, (self._header,)
+        return Vocabulary, (self.header,)
 
     def piece(self, id: int) -> str:
         """A token as the vocabulary spells it."""
-        return _as_sent(self._texts[id])
+        return as_sent(self._texts[id])
 
     def special_id(self, text: str) -> int | None:
         return self._special_ids.get(text)
@@ -90,7 +89,7 @@ class Vocabulary:
         tokens = []
         if add_special and self.add_bos and self.bos_id is not None:
             tokens.append(Token(self.bos_id, 0, 0, True))
-        parts, present = self._specials.partition(_as_sent(text))
+        parts, present = self._specials.partition(text)
         at = 0
         for index, part in enumerate(parts):
             size = len(part)
@@ -105,36 +104,22 @@ class Vocabulary:
         return tokens
 
     def count(self, text: str, add_special: bool = False) -> int:
-        """The number of tokens. Quick for a text that has much in common with those counted before."""
-        parts, _ = self._specials.partition(_as_sent(text))
-        return self._count_parts(parts) + (self.add_bos + self.add_eos if add_special else 0)
+        return self._counter.count(text) + (self.add_bos + self.add_eos if add_special else 0)
 
-    def least_count(self, ending: str) -> int:
-        """No text that ends with `ending` has fewer tokens than this."""
-        ending = _as_sent(ending)
-        (first, *rest), _ = self._specials.partition(ending[self._specials.first_clean_start(ending) :])
-        # What comes before may run on into the first phrase.
-        return self._count_phrases(self._encoder.phrases(first)[1:]) + self._count_parts(["", *rest])
+    def new_counter(self, allowance: float = math.inf) -> TokenCounter:
+        return TokenCounter(self._specials, self._encoder, self._space, allowance)
 
     def decode(self, ids: Iterable[int]) -> str:
         """As llama-server's /detokenize: special tokens are spelled out, and no space is taken off."""
         return b"".join(map(self._decode, ids)).decode(errors="replace")
-
-    def _count_parts(self, parts: list[str]) -> int:
-        return len(parts) // 2 + sum(map(self._fragment_counts.__getitem__, parts[::2]))
-
-    def _count_phrases(self, phrases: list[str]) -> int:
-        return sum(map(self._phrase_counts.__getitem__, phrases))
-
-    def _phrases(self, fragment: str) -> list[str]:
-        return self._encoder.phrases(self._space + fragment) if fragment else []
 
     def _plain_tokens(self, fragment: str, offset: int) -> Iterator[Token]:
         # For each offset in bytes, the offset in characters. The added space comes before the first of both.
         starts = bytes(len(self._space)) + fragment.encode().translate(_STARTS_CHARACTER)
         offsets = list(accumulate(starts, initial=offset))
         at = 0
-        for id, size in self._encoder.pieces(self._space + fragment):
+        words = self._encoder.words(self._space + fragment)
+        for id, size in chain.from_iterable(map(self._encoder.pieces.__getitem__, words)):
             if id is not None:
                 yield Token(id, offsets[at], offsets[at + size], False)
             at += size
@@ -152,7 +137,7 @@ class Vocabulary:
     def _make_encoder(self, settings: Settings) -> Encoder:
         if settings.pretokenizer is None:
             return SentencePieceEncoder(self._ids, self._numbers("scores", 0))
-        merges = self._header[PREFIX + "merges"]
+        merges = self.header[PREFIX + "merges"]
         if not isinstance(merges, list) or (merges and not isinstance(merges[0], str)):
             raise UnsupportedError(Remark("tokens.unusable-key", key=PREFIX + "merges"))
         encoder = ByteEncoder if settings.pretokenizer.byte_level else CharacterBpeEncoder
@@ -160,17 +145,12 @@ class Vocabulary:
 
     def _numbers(self, name: str, default: int) -> list[Any]:
         """The array that has a number for each token."""
-        numbers = self._header.get(PREFIX + name)
+        numbers = self.header.get(PREFIX + name)
         if numbers is None:
             return [default] * len(self)
         if not isinstance(numbers, list) or len(numbers) < len(self) or isinstance(numbers[0], str):
             raise UnsupportedError(Remark("tokens.unusable-key", key=PREFIX + name))
         return numbers[: len(self)]
-
-
-def _as_sent(text: str) -> str:
-    """Bytes that are not UTF-8 reach llama-server as U+FFFD, one for one."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def _as_c_reads(texts: list[str]) -> list[str]:
