@@ -72,5 +72,6 @@ def _in_any_order(out: Prompt, keys: dict[str, Json]) -> list[tuple[str, str]]:
 
 def _sorted_deeply(value: Json) -> Json:
     if isinstance(value, dict):
-        return {key: _sorted_deeply(value[key]) for key in sorted(value)}
+        # `str` unmarks the keys of what was an ordered map, which JSON spells a little differently.
+        return {str(key): _sorted_deeply(value[key]) for key in sorted(value)}
     return [_sorted_deeply(item) for item in value] if isinstance(value, list) else value
