@@ -7,6 +7,7 @@ import datetime
 import functools
 import io
 import json
+import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
@@ -159,10 +160,21 @@ _worker_job: Callable[[int, Body], Row]
 def _start_worker(work: Callable[[int, Body], Row]) -> None:
     """The model arrives once for each process, not with each batch. Ctrl-C is for the parent to deal with."""
     import signal
+    import threading
 
     global _worker_job
     _worker_job = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot tell its workers, which would wait for the next batch for ever."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run_batch(batch: list[_Numbered]) -> list[Row]:

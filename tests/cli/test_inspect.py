@@ -10,7 +10,8 @@ def test_a_template_shows_its_mode_names_and_tags():
     assert shown[0] == "Selected go_template"
     assert "Run mode messages (Go template, run once with .Messages)" in shown
     assert "Names $, $i, $last, arguments, content, function, messages, name, role, system, toolcalls, tools" in shown
-    assert "Tool call tag <tool_call>" in shown
+    calls = "{{ .Tools }}{{ range .Messages }}{{ if .ToolCalls }}[CALLS]{{ .ToolCalls }}{{ end }}{{ end }}"
+    assert "Tool call tag [CALLS]" in rows(run("inspect", "-", stdin=calls))
     assert "Thinking tags <think> … </think>" in rows(run("inspect", EXAMPLES / "thinking.gotmpl"))
 
 

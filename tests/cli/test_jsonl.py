@@ -18,6 +18,10 @@ def test_a_bad_line_gives_a_record_and_the_rest_go_on():
     assert outcome.err.endswith("3 rows, 1 error\n")
 
 
+def test_an_empty_file_is_no_success():
+    assert run("render", CHATML, "--jsonl", "-", stdin="\n") == (2, b"", b"error: <stdin> is empty.\n")
+
+
 def test_training_records():
     outcome = run("render", CHATML, "--jsonl", "-", "--training", stdin=ROW)
     prompt = "<|im_start|>user\nHi\u202e<|im_end|>\n<|im_start|>assistant\n"

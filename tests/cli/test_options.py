@@ -45,6 +45,12 @@ def test_tools_come_as_a_list_one_tool_or_a_request(tmp_path, content):
     assert '{"name":"ring_bell"' in run("render", CHATML, "--tools", write(tmp_path / "t.json", content)).out
 
 
+def test_broken_tools_get_their_place_and_a_hint(tmp_path):
+    stderr = run("render", CHATML, "--tools", write(tmp_path / "t.json", "[\n{},\n]")).err
+    assert "t.json:3:1" in stderr
+    assert "no comma after the last item" in stderr
+
+
 @pytest.mark.parametrize(
     ("words", "seen"),
     [(["--think"], "true true medium"), (["--think", "false"], "true false "), (["--think=high"], "true true high")],
@@ -106,6 +112,8 @@ def test_bos_and_eos_can_be_given(tmp_path):
 def test_a_tokenizer_config_is_not_taken_for_a_request(tmp_path):
     config = write(tmp_path / "qwen.json", {"chat_template": JINJA.read_text()})
     assert run("render", config, "--renderer", "", "--user", "x").out.startswith("<|im_start|>user\nx")
+    write(tmp_path / "chat_template.jinja", "{{ messages[0].content }}!")
+    assert run("render", write(tmp_path / "tokenizer_config.json", {"eos_token": ""}), "--user", "x").out == "x!"
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,22 @@ def test_ctrl_c_ends_quietly(tmp_path, jobs):
         assert (process.communicate()[1], process.returncode) == (b"", 130)
 
 
+@posix_only
+def test_workers_do_not_outlive_a_killed_parent(tmp_path):
+    rows = write(tmp_path / "rows.jsonl", '{"prompt": "x"}\n' * 100_000)
+    with subprocess.Popen([*PROGRAM, "render", PER_TURN, "--jsonl", rows, "-j", "2"], **PIPES) as process:
+        assert process.stdout.read(1) == b"{"
+        process.kill()
+        # The pipes end only when every process that holds them has.
+        assert process.communicate(timeout=60)[1] == b""
+
+
+@posix_only
+def test_a_closed_stderr_does_not_lose_the_prompt():
+    done = subprocess.run(["sh", "-c", '"$@" 2>&-', "sh", *PROGRAM, "render", PER_TURN], capture_output=True)
+    assert (done.returncode, done.stdout[:10]) == (0, b"<|system|>")
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_a_full_disk_is_reported():
     with Path("/dev/full").open("wb") as full:

@@ -29,6 +29,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         outcome = status.INTERRUPTED
     except BrokenPipeError:
         outcome = status.PIPE_CLOSED
+    except OSError:
+        # Not even the message could be written.
+        outcome = status.UNUSABLE
     _drop_unwritable_output()
     sys.exit(outcome)
 

@@ -16,11 +16,12 @@ from promptglass.cli.report import show_hint, show_notes
 from promptglass.cli.terminal import err, out
 from promptglass.cli.text import count
 from promptglass.datasets import Row, read_lines, render_rows
+from promptglass.errors import InputError
 from promptglass.hidden import escape_in_json
+from promptglass.remarks import Remark
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
-    from promptglass.remarks import Remark
 
 _ERRORS_SHOWN = 5
 
@@ -67,6 +68,8 @@ def render_dataset(model: Model, argument: str, *, jobs: int | None, **options: 
                 out.exact(f"{record}\n".encode())
             tally.add(row)
             advance()
+    if not tally.rows:
+        raise InputError(Remark("cli.no-rows", path=label(argument)))
     _show_totals(tally, label(argument))
     if tally.error_kinds.keys() == {"declined"}:
         return status.DECLINED

@@ -13,6 +13,7 @@ import click
 
 from promptglass import limits
 from promptglass.reading import open_file, read_all
+from promptglass.sources.tokenizer_config import USUAL_KEYS
 
 STDIN = "-"
 
@@ -45,10 +46,12 @@ def is_request(argument: str) -> bool:
     if argument == STDIN or is_inline_json(argument):
         return True
     path = Path(argument)
+    if path.name.lower().endswith("tokenizer_config.json"):
+        return False
     with contextlib.suppress(OSError, ValueError, RecursionError):
         if path.is_file() and path.stat().st_size <= limits.SOURCE_SIZE:
             content = json.loads(path.read_bytes())
-            return isinstance(content, list) or (isinstance(content, dict) and "chat_template" not in content)
+            return content.keys().isdisjoint(USUAL_KEYS) if isinstance(content, dict) else isinstance(content, list)
     return path.suffix.lower() == ".json"
 
 

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-import promptglass
 from promptglass import limits
 from promptglass.cli.command import bundle, option
 from promptglass.cli.inputs import STDIN, is_inline_json, is_request, label, read_input
 from promptglass.cli.report import name_document
 from promptglass.errors import Document
-from promptglass.sources import decode_text, from_text
+from promptglass.sources import decode_text, from_text, load
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
@@ -38,12 +37,12 @@ class ModelOptions:
         if source is None:
             if self.needs_source:
                 raise click.UsageError("Give a SOURCE: a model's name, a Modelfile, a GGUF or a template.")
-            return promptglass.Model(**self._usual_parser() | self.overrides)
+            return from_text("", **self._usual_parser() | self.overrides)
         if source == STDIN:
             return from_text(_read(source, "modelfile", *_TEMPLATE_FILES), **self.overrides)
         if (is_inline_json(source) or source.lower().endswith(".json")) and is_request(source):
             raise click.UsageError(f"{source} looks like a REQUEST, and the SOURCE comes first.")
-        return promptglass.load(source, **self.overrides)
+        return load(source, **self.overrides)
 
     def _usual_parser(self) -> dict[str, Any]:
         """A renderer by itself would refuse tools and thinking: it is the parser that grants them."""

@@ -13,7 +13,7 @@ from promptglass import limits
 from promptglass.cli.command import bundle, option
 from promptglass.cli.inputs import is_inline_json, label, read_input
 from promptglass.cli.report import name_document, show_notes
-from promptglass.errors import InputError, Position
+from promptglass.errors import InputError, OllamaError
 from promptglass.remarks import Remark
 
 if TYPE_CHECKING:
@@ -102,17 +102,24 @@ def _probe_body(name: str) -> dict[str, Any]:
 
 def _read_tools(argument: str) -> Any:
     """A list of tools, a single tool, or a request that has some."""
+    from promptglass.request.body import body_text
+    from promptglass.request.syntax import check_syntax
+
+    name = label(argument)
+    text, notes = body_text(read_input(argument, limits.REQUEST_SIZE))
+    show_notes(notes, about=name)
     try:
-        tools = json.loads(read_input(argument, limits.REQUEST_SIZE))
-    except json.JSONDecodeError as error:
-        position = Position("request", error.doc, error.pos, error.pos + 1, label(argument))
-        raise InputError(Remark("cli.not-json", path=label(argument), cause=error.msg), position) from None
+        check_syntax(text)
+        tools = json.loads(text)
+    except OllamaError as error:
+        position = error.position and error.position._replace(path=name)
+        raise InputError(Remark("cli.not-json", path=name, cause=error.message), position, error.hint) from None
     except (ValueError, RecursionError) as error:
-        raise InputError(Remark("cli.not-json", path=label(argument), cause=str(error))) from None
+        raise InputError(Remark("cli.not-json", path=name, cause=str(error))) from None
     if isinstance(tools, dict):
         tools = [tools] if "function" in tools else tools.get("tools")
     if not isinstance(tools, list):
-        raise InputError(Remark("cli.no-tools", path=label(argument)))
+        raise InputError(Remark("cli.no-tools", path=name))
     return tools
 
 

@@ -5,6 +5,8 @@ A pipe or a file always gets UTF-8 with bare newlines, no colour and no wrapping
 
 from __future__ import annotations
 
+import errno
+import io
 import itertools
 import json
 import os
@@ -51,9 +53,10 @@ class Stream:
     @property
     def _file(self) -> TextIO:
         file: TextIO | None = getattr(sys, self._name)
-        if file is None:
+        if file is None and self._name == "stdout":
             raise BrokenPipeError
-        return file
+        # With stderr closed, the results are still wanted.
+        return file or io.TextIOWrapper(io.BytesIO())
 
     @property
     def is_terminal(self) -> bool:
@@ -75,11 +78,16 @@ class Stream:
 
     def exact(self, data: bytes) -> None:
         """Write bytes as they are. Never for a terminal."""
-        buffer, rest = self._file.buffer, memoryview(data)
-        # Under PYTHONUNBUFFERED one write may take only a part.
-        while rest:
-            rest = rest[buffer.write(rest) :]
-        buffer.flush()
+        file, rest = self._file, memoryview(data)
+        try:
+            # Under PYTHONUNBUFFERED one write may take only a part.
+            while rest:
+                rest = rest[file.buffer.write(rest) :]
+            file.buffer.flush()
+        except OSError as error:
+            if error.errno == errno.EINVAL:  # How Windows reports a closed pipe.
+                raise BrokenPipeError from None
+            raise
 
     def write(self, *texts: Text) -> None:
         shown = visible(pieces(*texts))
