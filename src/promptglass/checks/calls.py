@@ -21,7 +21,7 @@ def tag_start(reply: str, tag: str, thinking_tags: tuple[str, str] | None) -> in
 
 
 def read_arguments(text: str, name: str) -> Any:
-    """The arguments that Ollama takes from the first JSON object of a call to the tool `name`; None if it finds none."""
+    """The arguments that Ollama takes from the first JSON object of a call to the tool `name`, if any."""
     outermost = next(_objects(text), None)
     pending = [outermost]
     while pending:

@@ -62,7 +62,7 @@ _CHOICES = _tool(
     berths={"description": "How many beds", "anyOf": [{"type": "integer"}, {"type": "null"}]},
     view={"type": ["string", "null"], "description": "What the window faces"},
 )
-_CLOCK = {"type": "function", "function": {"name": "harbour_clock", "description": "Tell the local time"}}
+_CLOCK = _tool("harbour_clock", "Tell the local time")
 
 _SYSTEM = {"role": "system", "content": "You work at a harbour office."}
 _QUESTION = {"role": "user", "content": "When can I sail from Oban?"}
@@ -82,6 +82,7 @@ PROBES: dict[str, Probe] = {
     "user": _chat(_QUESTION),
     "system": _chat(_SYSTEM, _QUESTION),
     "second-turn": _chat(_SYSTEM, _QUESTION, ANSWER, FOLLOW_UP),
+    "short-messages": _chat(_QUESTION | {"content": "Hi"}, ANSWER | {"content": "Yes?"}, FOLLOW_UP | {"content": "?"}),
     "late-system": _chat(_SYSTEM, _QUESTION, ANSWER, {"role": "system", "content": "Now be very brief."}, FOLLOW_UP),
     "tools": _chat(_QUESTION, tools=_TOOLS),
     "system-and-tools": _chat(_SYSTEM, _QUESTION, tools=_TOOLS),

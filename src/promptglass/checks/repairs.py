@@ -21,6 +21,11 @@ Candidate = tuple[int, int, str]
 _MOST_TRIES = 6
 
 
+def newline_of(text: str) -> str:
+    """The line end for a line that is added to a file."""
+    return "\r\n" if "\r\n" in text else "\n"
+
+
 def through_json(subject: Subject, trial: Trial, span: Span) -> Edit | None:
     """`{{ .Function }}` to `{{ json .Function }}`."""
     # The JSON of a message or a call has Go's field names, which no model was trained on.

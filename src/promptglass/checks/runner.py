@@ -16,6 +16,7 @@ from promptglass.checks.rules import (
     field_ignored,
     go_values,
     modelfile_altered,
+    parser_choice,
     prefix_cache,
     request_fails,
     stop_string,
@@ -40,6 +41,7 @@ _FINDERS: dict[Callable[[Subject], Iterator[Finding]], set[str]] = {
     unknown_name.find: {"unknown-name"},
     content_dropped.find: {"content-dropped"},
     go_values.find: {"go-value-printed"},
+    parser_choice.find: {"tool-call-tag"},
     tool_call_tag.find: {"tool-call-tag"},
     thinking_tags.find: {"thinking-tags"},
     stop_string.find: {"stop-string"},
@@ -90,11 +92,10 @@ def _find(
         if model and model.provenance.modelfile:
             yield from modelfile_altered.in_modelfile(model.provenance.modelfile)
         return
-    declined = {
-        error.reason: name for name, error in reversed(subject.failures.items()) if isinstance(error, UnsupportedError)
-    }
+    reasons = set()
     for name, failure in subject.failures.items():
-        if isinstance(failure, UnsupportedError) and declined[failure.reason] == name:
+        if isinstance(failure, UnsupportedError) and failure.reason not in reasons:
+            reasons.add(failure.reason)
             yield _not_checked(failure, name)
     for find, rules in _FINDERS.items():
         if not rules <= ignored:

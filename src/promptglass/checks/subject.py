@@ -13,14 +13,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from promptglass.checks.finding import GIVEN, Edit
 from promptglass.checks.probes import PROBES, probes_for
 from promptglass.checks.trial import Trial
-from promptglass.errors import OllamaError, Position, UnsupportedError
+from promptglass.errors import OllamaError, Position, PromptglassError, UnsupportedError
+from promptglass.ollama.selection import has_harmony_tags
 from promptglass.request.decode import decode_request
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
+    from promptglass.remarks import Remark
     from promptglass.request.body import Body
-    from promptglass.sources.modelfile import Command
     from promptglass.request.types import Request
+    from promptglass.sources.modelfile import Command
 
 Outcome: TypeAlias = Trial | OllamaError | UnsupportedError
 
@@ -31,6 +33,11 @@ _AT_ONCE = datetime.timedelta()
 def _decoded(probe: str) -> Request:
     # A small num_ctx must not make a probe's messages look dropped by the template.
     return decode_request(PROBES[probe].body | {"truncate": False})
+
+
+def fails_at(error: PromptglassError, place: Position) -> bool:
+    where = error.position
+    return where is not None and where.text == place.text and where.start <= place.start < where.end
 
 
 class Server(NamedTuple):
@@ -70,6 +77,16 @@ class Subject:
         outcomes = {name: self._outcome(name) for name in (GIVEN, *self._bodies)}
         return {name: outcome for name, outcome in outcomes.items() if isinstance(outcome, Exception)}
 
+    @cached_property
+    def unknown_names(self) -> list[tuple[Position, str, Remark]]:
+        """In the TEMPLATE, each with its place there and a hint."""
+        return self.model.go.unknown_names() if self.model.go else []
+
+    @property
+    def may_be_gpt_oss(self) -> bool:
+        """Then a built-in parser would read its replies, and only the missing GGUF could say."""
+        return self.model.family is None and has_harmony_tags(self.model.template)
+
     def trial(self, name: str) -> Trial | None:
         """None if the request does not suit the model or does not render."""
         outcome = self._outcome(name)
@@ -102,6 +119,13 @@ class Subject:
             return Subject(self.model.replace(**fields), server, self.request, self.endpoint)
         except (OllamaError, UnsupportedError):
             return None
+
+    @cached_property
+    def trained(self) -> Subject | None:
+        """The model with only its GGUF's chat template, if it has one that Ollama passes over."""
+        if not self.model.chat_template or self.info.mode == "chat-template":
+            return None
+        return self.with_model(False, template=None, renderer=None, parser=None)
 
     def command(self, keyword: str) -> Command | None:
         """The Modelfile's command that is in effect for a field of the model."""

@@ -8,11 +8,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from promptglass.checks.finding import GIVEN
+from promptglass.checks.losses import Loss, find_losses
 from promptglass.errors import Document, Position
 from promptglass.request.locate import locate
 
 if TYPE_CHECKING:
     from promptglass.ollama.result import Result
+    from promptglass.remarks import Remark
     from promptglass.request.types import Message
     from promptglass.run import Span
 
@@ -36,6 +38,10 @@ class Trial:
         """The conversation that the template was given: what truncation drops is left out."""
         dropped = set(self.result.dropped)
         return [message for message in self.result.messages if message.path not in dropped]
+
+    @cached_property
+    def losses(self) -> list[Loss]:
+        return find_losses(self)
 
     @cached_property
     def _index(self) -> tuple[dict[str, list[Span]], dict[str, list[Span]]]:
@@ -69,6 +75,10 @@ class Trial:
         places += [self.place_of(message.field_path("tool_calls"))] if message.tool_calls else []
         found = [place for place in places if place]
         return (min(start for start, _ in found), max(end for _, end in found)) if found else None
+
+    def note(self, id: str) -> Remark | None:
+        """What the renderer had to say of this request under that id."""
+        return next((note for note in self.result.run.notes if note.id == id), None)
 
     def request_position(self, path: str) -> Position | None:
         """The place of `path` in the caller's request; None for a probe, or for a part of the model."""

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 TAG = re.compile(r"<[^<>\s]{1,60}>|\[\[?/?[A-Za-z][\w~]{1,40}\]\]?")
 """Anything shaped like a tag. Wider than `markers`, since a template's author may invent any."""
 
+THINK_OPENING = r"(?i)<\|?(?:\w+:)?(?:think|thinking|thought|reasoning)\|?>|\[THINK\]|<\|START_THINKING\|>"
+
 
 class Reply(NamedTuple):
     """An assistant turn in `trial`'s prompt, from where the model itself would start to write."""
@@ -20,6 +22,7 @@ class Reply(NamedTuple):
     trial: Trial
     cue: str
     """What follows the question in the prompt that asks for this reply."""
+    question_end: int
     start: int
     body_start: int
     body_end: int
@@ -29,6 +32,11 @@ class Reply(NamedTuple):
     @property
     def text(self) -> str:
         return self.trial.prompt[self.start : self.end]
+
+    @property
+    def heading(self) -> str:
+        """All between the question and the reply's own words or calls."""
+        return self.trial.prompt[self.question_end : self.body_start]
 
     @property
     def written(self) -> str:
@@ -42,10 +50,10 @@ class Reply(NamedTuple):
 
 def shared_length(a: str, b: str) -> int:
     """How far two texts agree, not counting the start of a tag or word in which they part."""
-    length = len(os.path.commonprefix([a, b]))
+    length = len(os.path.commonprefix([a, b]))  # noqa: RUF071
     if length == min(len(a), len(b)):
         return length
-    unfinished = re.search(r"(?:<[^<>\s]*|\[/?[A-Z_]+|\w+)\Z", a[max(length - 60, 0) : length])
+    unfinished = re.search(r"(?:<[^<>\s]*|\[/?[A-Z_]*|\w+)\Z", a[max(length - 60, 0) : length])
     return length - len(unfinished[0]) if unfinished else length
 
 
@@ -58,7 +66,7 @@ def cue_of(trial: Trial) -> str | None:
 def reply_in(subject: Subject, asking: str, answered: str) -> Reply | None:
     """The reply to the probe `asking`, as the probe `answered` shows it. None if either lacks a part of it."""
     before, after = subject.trial(asking), subject.trial(answered)
-    cue = before and cue_of(before)
+    cue = cue_of(before) if before else None
     if not (before and after) or cue is None:
         return None
     question, answer, *rest = after.messages[len(before.messages) - 1 :]
@@ -68,4 +76,17 @@ def reply_in(subject: Subject, asking: str, answered: str) -> Reply | None:
     following = after.body_of(rest[0]) if rest else None
     end = following[0] if following and following[0] >= body[1] else len(after.prompt)
     start = asked[1] + shared_length(cue, after.prompt[asked[1] : body[0]])
-    return Reply(after, cue, start, *body, end)
+    return Reply(after, cue, asked[1], start, *body, end)
+
+
+def is_bare(trial: Trial) -> bool:
+    """Whether the prompt is its messages and nothing else."""
+    rest = trial.prompt
+    for message in trial.messages:
+        rest = rest.replace(message.content.strip(), "")
+    return not rest.strip()
+
+
+def lacks_format(subject: Subject) -> bool:
+    trial = subject.trial("second-turn")
+    return trial is not None and is_bare(trial)

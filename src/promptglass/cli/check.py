@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import functools
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -69,7 +70,7 @@ def command(
         raise click.UsageError("Choose one of --json, --github and --patch.")
     sources, request = split_arguments(arguments, needs_source=models.needs_source)
     body = requests.read(request)
-    settings = {"go_template": go_template, "context_length": context_length, "now": now, "ignore": ignore}
+    settings: dict[str, Any] = {"go_template": go_template, "context_length": context_length, "now": now}
     reports: dict[str, list[Finding]] = {}
     errors: dict[str, PromptglassError] = {}
     notes: dict[Remark, None] = {}
@@ -79,10 +80,10 @@ def command(
         notes.update(dict.fromkeys(model.notes))
         return model
 
-    for source in dict.fromkeys(sources or [None]):
+    for source in dict.fromkeys(sources) or (None,):
         name = label(source) if source else "the model"
         try:
-            findings = check(lambda source=source: load(source), body, requests.endpoint, **settings)
+            findings = check(functools.partial(load, source), body, requests.endpoint, ignore=ignore, **settings)
         except (InputError, LimitError) as error:
             if len(sources) < 2:
                 raise
@@ -114,6 +115,7 @@ def _as_json(reports: dict[str, list[Finding]], errors: dict[str, PromptglassErr
 def _show(
     reports: dict[str, list[Finding]], errors: dict[str, PromptglassError], *, github: bool, only_patch: bool
 ) -> None:
+    reports = _without_repeats(reports)
     if github:
         findings_view.show_annotations(reports)
     elif not only_patch:
@@ -125,6 +127,15 @@ def _show(
         show_error(error)
     if reports:
         findings_view.show_summary(err if github or only_patch else out, reports, unread=len(errors))
+
+
+def _without_repeats(reports: dict[str, list[Finding]]) -> dict[str, list[Finding]]:
+    """What Ollama ignores in the request is the same for every source."""
+    first = {finding: name for name, each in reversed(reports.items()) for finding in each}
+    return {
+        name: [finding for finding in each if finding.rule != "field-ignored" or first[finding] == name]
+        for name, each in reports.items()
+    }
 
 
 def _status(findings: list[Finding], fail_on: str) -> int:

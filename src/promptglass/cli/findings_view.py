@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections import Counter
 from pathlib import Path
@@ -77,19 +78,21 @@ def show_annotations(reports: Reports) -> None:
 
 
 def _relative(path: str) -> str | None:
-    """A file's path from the current folder, if it lies below it."""
-    try:
-        return Path(path).resolve().relative_to(Path.cwd().resolve()).as_posix() if os.path.isfile(path) else None  # noqa: PTH113
-    except ValueError:
+    """A file's path from the current folder; None for what is not a file."""
+    if not os.path.isfile(path):  # noqa: PTH113
         return None
+    # On Windows there is no relative path to another drive.
+    with contextlib.suppress(ValueError):
+        path = os.path.relpath(os.path.realpath(path), os.path.realpath("."))
+    return Path(path).as_posix()
 
 
 def show_patch(reports: Reports, *, alone: bool) -> None:
     edits: dict[str, list[Edit]] = {}
     for findings in reports.values():
         for edit in (finding.edit for finding in findings if finding.edit):
-            if edit.position.path and os.path.isfile(edit.position.path):  # noqa: PTH113
-                edits.setdefault(edit.position.path, []).append(edit)
+            if edit.position.path and (path := _relative(edit.position.path)):
+                edits.setdefault(path, []).append(edit)
     text = b"".join(_patch(path, each) for path, each in edits.items())
     if not text:
         return
@@ -107,11 +110,9 @@ def show_patch(reports: Reports, *, alone: bool) -> None:
 def _patch(path: str, edits: list[Edit]) -> bytes:
     from promptglass.checks.patch import patch
 
-    name = _relative(path)
-    if name is None:
-        show_notes([f"{path} has mechanical fixes. Run the check from a folder above it to get them as a patch."])
-    elif (text := patch(name, read_bytes(path), edits)) is not None:
-        return text
-    else:
+    text = patch(path, read_bytes(path), edits)
+    if text is None:
         show_notes([f"{path} has mechanical fixes. Save it as UTF-8 to get them as a patch."])
-    return b""
+    elif path.startswith("../"):
+        show_notes([f"{path} is outside this folder, so git apply needs --unsafe-paths."])
+    return text or b""

@@ -13,7 +13,7 @@ from promptglass.request.decode import decode_request, ignored_fields
 from promptglass.request.locate import locate
 from promptglass.request.paths import split_path
 from promptglass.request.schema import CHAT_BODY, GENERATE_BODY, OPTION_TYPES
-from promptglass.request.types import CHAT, GENERATE, OPENAI_CHAT, Request
+from promptglass.request.types import CHAT, GENERATE, OPENAI_CHAT, Request, Think
 
 RULE = "field-ignored"
 
@@ -99,17 +99,17 @@ def _top_advice(endpoint: str, key: str, *, in_options: bool) -> Remark:
 def _think_unheeded(subject: Subject) -> Iterator[Finding]:
     """`think` is read, but the prompt is the same as with another value."""
     given = subject.given
-    if not given or given.request.think in (None, True) or not given.result.writer or given.request.raw:
+    if not given or given.request.think in (None, True) or given.result.mode in ("load", "raw"):
         return
-    if "thinking" not in subject.info.capabilities:
-        return
-    think = given.request.think
-    others = (subject.variant(given, think=other) for other in ((True,) if think is False else ("low", "high")))
-    if any(other is None or other.prompt != given.prompt for other in others):
-        return
-    severity: Severity = "warning" if think is False else "info"
-    if think is False:
-        effect, fix = Remark("checks.think-off-unheeded"), Remark("checks.think-off-unheeded-fix")
-    else:
+    severity: Severity = "info"
+    others: tuple[Think, ...]
+    if given.request.think:
+        others = ("low", "high")
         effect, fix = Remark("checks.think-level-unheeded"), Remark("checks.think-level-unheeded-fix")
-    yield Finding(RULE, severity, given.request_position("think"), effect, fix, GIVEN)
+    else:
+        # With no capability, the model may not think at all, and then nothing is lost.
+        severity, others = "warning" if "thinking" in subject.info.capabilities else "info", (None,)
+        effect, fix = Remark("checks.think-off-unheeded"), Remark("checks.think-off-unheeded-fix")
+    variants = (subject.variant(given, think=other) for other in others)
+    if all(variant and variant.prompt == given.prompt for variant in variants):
+        yield Finding(RULE, severity, given.request_position("think"), effect, fix, GIVEN)

@@ -26,14 +26,16 @@ def find(subject: Subject) -> Iterator[Finding]:
                 places.add(place)
                 if trial.is_given or not _has_unknown_name(subject, span):
                     yield _finding(subject, trial, span)
+    if (given := subject.given) and (note := given.note("renderers.exponent")):
+        yield Finding(RULE, "warning", subject.template_position(), Remark("checks.exponent"), note, given.name)
 
 
 def _has_unknown_name(subject: Subject, span: Span) -> bool:
     """Then unknown-name has the cause."""
-    if span.go_value != _NO_VALUE or not (subject.model.go and span.source):
+    if span.go_value != _NO_VALUE or not span.source:
         return False
     start, end = span.source
-    return any(start <= position.start < end for position, *_ in subject.model.go.unknown_names())
+    return any(start <= position.start < end for position, *_ in subject.unknown_names)
 
 
 def _finding(subject: Subject, trial: Trial, span: Span) -> Finding:
@@ -48,6 +50,5 @@ def _finding(subject: Subject, trial: Trial, span: Span) -> Finding:
     edit = through_json(subject, trial, span)
     # A list of words, as in [red green], is not JSON but a model can read it.
     is_word_list = text.startswith("[") and "{" not in text and "map[" not in text and "0x" not in text
-    return Finding(
-        RULE, "warning" if is_word_list else "error", position, effect, Remark("checks.go-value-fix"), trial.name, edit
-    )
+    fix = Remark("checks.go-value-fix" if trial.result.mode == "messages" else "checks.go-value-fields-fix")
+    return Finding(RULE, "warning" if is_word_list else "error", position, effect, fix, trial.name, edit)

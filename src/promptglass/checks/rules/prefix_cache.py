@@ -30,6 +30,9 @@ def find(subject: Subject) -> Iterator[Finding]:
     # One change early in the prompt costs all that follows, so only the worst is worth mending.
     if worst := min(findings, key=lambda finding: finding.severity != "warning", default=None):
         yield worst
+    if (given := subject.given) and (note := given.note("renderers.key-order")):
+        effect, fix = Remark("checks.cache-key-order", note=note), Remark("checks.cache-key-order-fix")
+        yield Finding(RULE, "warning", given.request_position("tools"), effect, fix, given.name)
 
 
 def _successions(subject: Subject) -> Iterator[tuple[Trial, Trial]]:
@@ -40,7 +43,10 @@ def _successions(subject: Subject) -> Iterator[tuple[Trial, Trial]]:
         replies = [index for index, message in enumerate(sent[:-1]) if index and message.role == "assistant"]
         replies = [index for index in replies if sent[index - 1].role != "assistant"]
         if sent[-1].role != "assistant":
-            more = [Message(**turn, origin=len(sent) + number) for number, turn in enumerate((ANSWER, FOLLOW_UP))]
+            more = [
+                Message(turn["role"], turn["content"], origin=i)
+                for i, turn in enumerate((ANSWER, FOLLOW_UP), len(sent))
+            ]
             pairs.insert(0, (given, subject.variant(given, messages=[*sent, *more])))
         if replies:
             pairs.insert(0, (subject.variant(given, messages=sent[: replies[-1]]), given))
@@ -55,33 +61,31 @@ def _compare(subject: Subject, before: Trial, after: Trial) -> Finding | None:
     if after.prompt.startswith(before.prompt) or not before.messages:
         return None
     at = shared_length(before.prompt, after.prompt)
-    last = before.body_of(before.messages[-1])
-    texts = {
-        "offset": at,
-        "length": len(before.prompt),
-        "was": quoted(before.prompt[at:]),
-        "now": quoted(after.prompt[at:]),
-    }
-    effect, fix = Remark("checks.cache-lost", **texts), Remark("checks.cache-lost-fix")
+    if not (judged := _judge(subject, before, after, at)):
+        return None
+    was, now = quoted(before.prompt[at:]), quoted(after.prompt[at:])
+    effect = Remark("checks.cache-lost", offset=at, length=len(before.prompt), was=was, now=now)
     position = before.position_at(at) or subject.template_position()
-    severity: Severity = "warning"
+    return Finding(RULE, judged[0], position, effect, judged[1], after.name)
+
+
+def _judge(subject: Subject, before: Trial, after: Trial, at: int) -> tuple[Severity, Remark] | None:
+    """How much it matters that the prompts part at `at`, and what to do; None if it is not worth a finding."""
     if after.result.dropped != before.result.dropped:
-        if after is not subject.given:
-            return None
-        fix, position = (
-            Remark("checks.cache-truncated-fix"),
-            after.request_position(after.result.dropped[-1] if after.result.dropped else "messages"),
-        )
-    elif before.request.text == after.request.text and len(before.messages) == len(after.messages):
-        fix = Remark("checks.cache-clock-fix")
-    elif last is None or at >= last[1] or _only_thinking_goes(before, at):
+        return ("info", Remark("checks.cache-truncated-fix")) if after is subject.given else None
+    if before.request.messages == after.request.messages:
+        return "warning", Remark("checks.cache-clock-fix")
+    last = before.body_of(before.messages[-1])
+    if last is None:
+        return None  # content-dropped
+    if at >= last[1] or _only_thinking_goes(before, at):
         # Thinking models are trained on histories without their think blocks, and little is computed again.
-        if not before.is_given:
-            return None
-        severity, fix = "info", Remark("checks.cache-cue-fix")
-    elif not before.is_given and (before.request.tools or not subject.is_go):
-        severity = "info"
-    return Finding(RULE, severity, position, effect, fix, after.name)
+        return ("info", Remark("checks.cache-cue-fix")) if before.is_given else None
+    if before.is_given:
+        return "warning", Remark("checks.cache-lost-fix")
+    if {loss.kind for loss in after.losses} - {loss.kind for loss in before.losses}:
+        return None  # content-dropped
+    return "warning" if subject.is_go and not before.request.tools else "info", Remark("checks.cache-lost-fix")
 
 
 def _only_thinking_goes(before: Trial, at: int) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from promptglass.checks.finding import GIVEN, Finding, Severity
-from promptglass.checks.subject import Subject
+from promptglass.checks.subject import Subject, fails_at
 from promptglass.errors import OllamaError
 from promptglass.remarks import Remark
 
@@ -25,6 +25,8 @@ def find(subject: Subject) -> Iterator[Finding]:
     for name, error in subject.failures.items():
         if not isinstance(error, OllamaError) or (name in _UNUSUAL_PROBES and not subject.is_go):
             continue
+        if name != GIVEN and any(fails_at(error, subject.model.locate(place)) for place, *_ in subject.unknown_names):
+            continue  # unknown-name
         cause = error.position or error.message
         if cause not in causes:
             causes.add(cause)
@@ -32,16 +34,19 @@ def find(subject: Subject) -> Iterator[Finding]:
 
 
 def _finding(subject: Subject, name: str, error: OllamaError) -> Finding:
-    position = error.position
+    message: str | Remark = error.message
+    hint, position = error.hint, error.position
+    # llama-server's answer is a long JSON body, of which the hint is the gist.
+    if hint and error.message.startswith('{"error":'):
+        message, hint = hint, None
     if name == GIVEN:
-        effect = Remark("checks.request-refused", status=error.status, message=error.message)
-        return Finding(RULE, "error", position, effect, error.hint or Remark("checks.request-refused-fix"), name)
+        effect = Remark("checks.request-refused", status=error.status, message=message)
+        return Finding(RULE, "error", position, effect, hint or Remark("checks.request-refused-fix"), name)
     if position is None or position.document == "request":
         position = subject.template_position()
-    if subject.probes:
-        effect = Remark("checks.probe-fails", status=error.status, message=error.message)
-    else:
-        effect = Remark("checks.every-chat-fails", status=error.status, message=error.message)
-    # What a model's own template or renderer refuses is seldom its user's mistake, so long as plain chats work.
+    effect = Remark(
+        "checks.probe-fails" if subject.probes else "checks.every-chat-fails", status=error.status, message=message
+    )
+    # What a model's own template or renderer refuses is no mistake of its user, so long as plain chats work.
     severity: Severity = "error" if subject.is_go or "user" not in subject.probes else "warning"
-    return Finding(RULE, severity, position, effect, error.hint or Remark("checks.probe-fails-fix"), name)
+    return Finding(RULE, severity, position, effect, hint or Remark("checks.probe-fails-fix"), name)

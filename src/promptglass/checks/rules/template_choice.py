@@ -9,11 +9,11 @@ from promptglass.checks.finding import GIVEN, Finding, Severity
 from promptglass.checks.quoting import quoted
 from promptglass.checks.subject import Subject
 from promptglass.checks.trial import Trial
-from promptglass.checks.turns import TAG, cue_of, reply_in
+from promptglass.checks.turns import TAG, cue_of, is_bare, lacks_format, reply_in
 from promptglass.remarks import Remark
 
 _PLACEHOLDER = r"\s*\{\{-?\s*\.Prompt\s*-?\}\}\s*"
-_SPEAKER = r"(?i)(?<![a-z])(?:assistant|model|chatbot|bot|response)(?![a-z])"
+_SPEAKER = r"(?i)(?<![a-z])(?:(?:assistant|model|chatbot|bot)(?![a-z])|response:(?= |\n|\Z))"
 
 
 def find(subject: Subject) -> Iterator[Finding]:
@@ -25,34 +25,21 @@ def find(subject: Subject) -> Iterator[Finding]:
         yield from _bypassed(subject)
 
 
-def lacks_format(subject: Subject) -> bool:
-    """Whether a chat's prompt is its messages and nothing else."""
-    trial = subject.trial("second-turn")
-    return trial is not None and _is_bare(trial)
-
-
-def _is_bare(trial: Trial) -> bool:
-    rest = trial.prompt
-    for message in trial.messages:
-        rest = rest.replace(message.content.strip(), "")
-    return not rest.strip()
-
-
 def _ignored(subject: Subject) -> Iterator[Finding]:
     model, info = subject.model, subject.info
     if not model.template or subject.is_go:
         return
-    severity: Severity = "warning"
-    # Models with a renderer are published with this stand-in, and an installed model's TEMPLATE is not its user's.
-    if re.fullmatch(_PLACEHOLDER, model.template) or (model.provenance.modelfile and not subject.command("template")):
-        if not subject.command("template"):
-            return
-        severity = "info"
-    position = subject.command_position("template") or subject.in_template(0, 0)
+    is_written = subject.command("template") is not None
+    is_inherited = model.provenance.modelfile is not None and not is_written
+    # Models with a renderer are published with this stand-in, which `ollama show` then copies into Modelfiles.
+    is_placeholder = re.fullmatch(_PLACEHOLDER, model.template)
+    if is_placeholder and not is_written:
+        return
+    severity: Severity = "info" if is_placeholder or is_inherited else "warning"
+    position = subject.command_position("template", "from") or subject.in_template(0, 0)
     effect = Remark("checks.template-ignored", reason=info.reason)
-    yield Finding(
-        "template-ignored", severity, position, effect, info.to_switch or Remark("checks.template-ignored-fix")
-    )
+    fix = info.to_switch or Remark("checks.template-ignored-fix")
+    yield Finding("template-ignored", severity, position, effect, fix)
 
 
 def _no_format(subject: Subject) -> Finding:
@@ -70,36 +57,31 @@ def _no_format(subject: Subject) -> Finding:
 
 
 def _no_cue(subject: Subject) -> Iterator[Finding]:
-    """Past replies have a heading that names their speaker, but some prompt ends without it."""
-    history = subject.trial("second-turn")
-    asked, answer = (history.body_of(message) for message in history.messages[-3:-1]) if history else (None, None)
-    if not (history and asked and answer):
-        return
-    speakers = re.findall(_SPEAKER, history.prompt[asked[1] : answer[0]])
-    if not speakers:
-        return
-    for trial in subject.trials:
-        if trial.result.mode != subject.info.mode or trial.request.template or not trial.messages:
-            continue
-        last = trial.messages[-1]
-        ends = [body[1] for message in trial.messages[-3:] if (body := trial.body_of(message))]
-        # Some formats carry on after a tool's result within the assistant's own turn.
-        if (
-            last.role == "assistant"
-            or not ends
-            or (last.role == "tool" and not _new_turn_after_result(subject, speakers[-1]))
-        ):
-            continue
-        if speakers[-1].lower() not in trial.prompt[max(ends) :].lower():
-            effect = Remark("checks.no-cue", role=last.role, ending=quoted(trial.prompt[-32:]))
-            fix = Remark("checks.no-cue-fix") if last.role != "system" else Remark("checks.no-cue-system-fix")
-            yield Finding("no-template", "warning", trial.position_at(len(trial.prompt)), effect, fix, trial.name)
-            return
+    """Past replies have a heading that names their speaker, but some prompt ends without one."""
+    reply = reply_in(subject, "system", "second-turn")
+    heading = reply.heading if reply else ""
+    trials = subject.trials if re.search(_SPEAKER, heading) else []
+    if trial := next((trial for trial in trials if _lacks_cue(subject, trial, heading)), None):
+        role = trial.messages[-1].role
+        effect = Remark("checks.no-cue", role=role, ending=quoted(trial.prompt[-32:]))
+        fix = Remark("checks.no-cue-system-fix") if role == "system" else Remark("checks.no-cue-fix")
+        position = trial.position_at(len(trial.prompt)) or subject.template_position()
+        yield Finding("no-template", "warning", position, effect, fix, trial.name)
 
 
-def _new_turn_after_result(subject: Subject, speaker: str) -> bool:
-    reply = reply_in(subject, "tool-result", "turn-after-tools")
-    return reply is not None and speaker.lower() in reply.written.lower()
+def _lacks_cue(subject: Subject, trial: Trial, heading: str) -> bool:
+    ends = [body[1] for message in trial.messages[-3:] if (body := trial.body_of(message))]
+    if trial.result.mode != subject.info.mode or trial.request.template or not ends:
+        return False
+    role, cue = trial.messages[-1].role, trial.prompt[max(ends) :]
+    if role == "assistant" or re.search(_SPEAKER, cue):
+        return False
+    if role == "tool":
+        # Some formats carry on after a result within the assistant's own turn.
+        reply = reply_in(subject, "tool-result", "turn-after-tools")
+        return reply is not None and re.search(_SPEAKER, reply.heading) is not None
+    # A prompt that ends in text of its own may be asking for something other than a reply.
+    return role != "user" or heading.startswith(cue.rstrip())
 
 
 def _bypassed(subject: Subject) -> Iterator[Finding]:
@@ -112,6 +94,6 @@ def _bypassed(subject: Subject) -> Iterator[Finding]:
         if tags and not any(tag in given.prompt for tag in tags):
             effect, fix = Remark("checks.raw-unformatted", tag=quoted(tags[-1])), Remark("checks.raw-unformatted-fix")
             yield Finding("no-template", "info", given.request_position("raw"), effect, fix, GIVEN)
-    elif given.request.template and _is_bare(given):
+    elif given.request.template and is_bare(given):
         effect, fix = Remark("checks.bare-prompt"), Remark("checks.drop-request-template")
         yield Finding("no-template", "warning", given.request_position("template"), effect, fix, GIVEN)

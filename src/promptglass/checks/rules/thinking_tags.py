@@ -11,20 +11,20 @@ from promptglass.checks.quoting import quoted
 from promptglass.checks.repairs import plain_thinking_field
 from promptglass.checks.subject import Subject
 from promptglass.checks.trial import Trial
-from promptglass.checks.turns import cue_of
+from promptglass.checks.turns import THINK_OPENING, cue_of
+from promptglass.errors import Position
 from promptglass.remarks import Remark
 
 RULE = "thinking-tags"
 
-_OPENING = r"(?i)<\|?(?:\w+:)?(?:think|thinking|thought|reasoning)\|?>|\[THINK\]|<\|START_THINKING\|>"
 _CHAT_SWITCHES = r"enable_thinking|reasoning_content|thinking_budget|\[THINK\]|<(?:\w+:)?think>"
 
 
 def find(subject: Subject) -> Iterator[Finding]:
-    if "thinking" not in subject.info.capabilities:
-        yield from _unrecognised(subject)
-    elif subject.info.thinking_tags:
+    if subject.info.thinking_tags:
         yield from _misread(subject, *subject.info.thinking_tags)
+    elif "thinking" not in subject.info.capabilities and (finding := _unrecognised(subject)):
+        yield finding
     yield from itertools.islice((finding for trial in subject.trials for finding in _left_open(subject, trial)), 1)
 
 
@@ -34,7 +34,7 @@ def _closing(opening: str) -> str:
 
 def _open_at_end(text: str, inferred: tuple[str, str] | None) -> tuple[int, str] | None:
     """The place and text of the last opening tag in `text`, if nothing closes it."""
-    pairs = {tag: _closing(tag) for tag in re.findall(_OPENING, text)} | dict([inferred] if inferred else [])
+    pairs = {tag: _closing(tag) for tag in re.findall(THINK_OPENING, text)} | dict([inferred] if inferred else [])
     unclosed = (
         (text.rfind(opening), opening)
         for opening, closing in pairs.items()
@@ -43,41 +43,47 @@ def _open_at_end(text: str, inferred: tuple[str, str] | None) -> tuple[int, str]
     return max(unclosed, default=None)
 
 
-def _unrecognised(subject: Subject) -> Iterator[Finding]:
-    """The template deals with reasoning, yet Ollama gives the model no thinking capability."""
-    info, model, plain = subject.info, subject.model, subject.trial("user")
+def _unrecognised(subject: Subject) -> Finding | None:
+    """The model is made to reason, yet Ollama gives it no thinking capability."""
+    plain = subject.trial("user")
     cue = (plain and cue_of(plain)) or ""
     opened = _open_at_end(cue, None)
     position = plain.position_at(len(plain.prompt) - len(cue) + opened[0], opened[1]) if plain and opened else None
     position = position or subject.template_position()
-    if subject.is_go and model.template:
-        claims = not {"thinking", "think", "isthinkset", "thinklevel"}.isdisjoint(info.names)
-        strips = "</think>" in model.template and "</think>" not in cue
-        if claims or opened or strips or "thinking" in (info.chat_capabilities or ()):
-            edit = plain_thinking_field(subject) if "thinking" in info.names else None
-            severity: Severity = "error" if "thinking" in info.names else "warning"
-            fix = (
-                Remark("checks.think-not-inferred-fix")
-                if info.mode == "messages"
-                else Remark("checks.think-needs-messages")
-            )
-            if found := re.search(r"\.Think(?:ing)?\b", model.template):
-                position = edit.position if edit else subject.in_template(*found.span())
-            yield Finding(RULE, severity, position, Remark("checks.think-not-inferred"), fix, None, edit)
-    elif info.mode == "chat-template" and (opened or re.search(_CHAT_SWITCHES, model.chat_template or "")):
-        yield Finding(
-            RULE, "warning", position, Remark("checks.think-undetected"), Remark("checks.think-undetected-fix")
-        )
-    elif info.mode == "renderer":
-        from promptglass.renderers.parsers import parser_capabilities, usual_parser
+    if subject.is_go:
+        return _not_inferred(subject, position, opens=opened is not None)
+    if subject.info.mode == "chat-template":
+        if not (opened or re.search(_CHAT_SWITCHES, subject.model.chat_template or "")):
+            return None
+        effect, fix = Remark("checks.think-undetected"), Remark("checks.think-undetected-fix")
+        return Finding(RULE, "warning", position, effect, fix)
+    from promptglass.renderers.parsers import parser_capabilities, usual_parser
 
-        usual = usual_parser(model.renderer or "")
-        # A PARSER that is missing for calls too is reported once, by tool-call-tag.
-        if "thinking" in parser_capabilities(usual) and (
-            opened or not (model.parser or "tools" in parser_capabilities(usual))
-        ):
-            fix = Remark("checks.use-parser", parser=usual)
-            yield Finding(RULE, "warning", position, Remark("checks.think-no-parser"), fix)
+    usual = usual_parser(subject.model.renderer or "")
+    # A PARSER that is missing for calls too is reported once, by tool-call-tag, unless every reply shows the lack.
+    if parser_capabilities(usual) == ("thinking",) or (opened and "thinking" in parser_capabilities(usual)):
+        fix = Remark("checks.use-parser", parser=usual)
+        return Finding(RULE, "warning", position, Remark("checks.think-no-parser"), fix)
+    return None
+
+
+def _not_inferred(subject: Subject, position: Position | None, *, opens: bool) -> Finding | None:
+    info, source, plain = subject.info, subject.model.template or "", subject.trial("user")
+    if subject.may_be_gpt_oss or not source:
+        return None
+    severity: Severity = "warning"
+    edit = None
+    if reads := re.search(r"\.Thinking\b", source) or re.search(r"\.(?:Think|IsThinkSet|ThinkLevel)\b", source):
+        severity = "error" if "thinking" in info.names else "warning"
+        edit = plain_thinking_field(subject)
+        position = edit.position if edit else subject.in_template(*reads.span())
+    elif not (opens or "thinking" in (info.chat_capabilities or ())):
+        # An empty block in every prompt is how a template turns thinking off.
+        if not re.search(THINK_OPENING, source) or (plain and re.search(THINK_OPENING, plain.prompt)):
+            return None
+        severity = "info"
+    fix = Remark("checks.think-needs-messages" if info.mode == "per-turn" else "checks.think-not-inferred-fix")
+    return Finding(RULE, severity, position, Remark("checks.think-not-inferred"), fix, None, edit)
 
 
 def _misread(subject: Subject, opening: str, closing: str) -> Iterator[Finding]:
@@ -89,7 +95,7 @@ def _misread(subject: Subject, opening: str, closing: str) -> Iterator[Finding]:
         index, message = next((i, message) for i, message in enumerate(trial.messages) if message.thinking)
         thought = trial.place_of(message.field_path("thinking"), message.thinking)
         asked, body = trial.body_of(trial.messages[index - 1]), trial.body_of(message)
-        if not (thought and asked and body):
+        if not (thought and asked and body) or thought[0] > body[0]:
             continue
         before, after = trial.prompt[asked[1] : thought[0]], trial.prompt[thought[1] : body[0]]
         starts_right = before.rstrip().endswith(opening) and (opening not in cue or cue.rstrip().endswith(opening))
@@ -113,9 +119,9 @@ def _misread(subject: Subject, opening: str, closing: str) -> Iterator[Finding]:
 def _left_open(subject: Subject, trial: Trial) -> Iterator[Finding]:
     """A past reply whose think block is still open where the next message starts."""
     inferred = subject.info.thinking_tags
-    inferred = (
-        inferred if inferred and inferred[0] != inferred[1] and re.search("(?i)th[io]|reason", inferred[0]) else None
-    )
+    # Tags that were inferred wrongly are turn markers, which say nothing of think blocks.
+    if inferred and not re.search("(?i)think|thought|reason", inferred[0]):
+        inferred = None
     start, reply = 0, None
     for message in trial.messages:
         if message.role == "assistant":
