@@ -20,7 +20,7 @@ MAGIC = b"GGUF"
 HEADER_SIZE = 128 * MIB
 STRING_SIZE = 16 * MIB
 ARRAY_ITEMS = 4_000_000
-"""Over all the arrays of strings in a file, since each item costs time to pass."""
+"""In one array of numbers; and over all the arrays of strings, since each string costs time to pass."""
 KEYS = 65_536
 TENSORS = 65_536
 
@@ -215,6 +215,8 @@ class _Reader:
         if kind == _STRING:
             return self.strings(count)
         format = self.format(kind)
+        self.expect(self.at + count)
+        self.limit(count, ARRAY_ITEMS, Remark("gguf.numbers"))
         return _Numbers(format, count, self.take(count * struct.calcsize(format)))
 
     def format(self, kind: int) -> str:

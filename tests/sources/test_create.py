@@ -108,6 +108,13 @@ def test_files_that_create_refuses(load_modelfile, tmp_path, text, message, hint
     assert error.position.line == text.count("\n") + 1
 
 
+def test_of_several_faults_the_one_that_ollama_meets_first(load_modelfile):
+    with pytest.raises(OllamaError, match=r"^stat "):
+        load_modelfile("ADAPTER gone\nPARAMETER x 1\nFROM model.gguf")
+    with pytest.raises(OllamaError, match=r"^unknown parameter"):
+        load_modelfile("FROM Modelfile\nTEMPLATE {{\nPARAMETER x 1\nADAPTER gone")
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
 def test_links_out_of_a_folder_and_pipes(load_modelfile, tmp_path):
     (tmp_path / "linked").mkdir()

@@ -144,7 +144,8 @@ def test_limits_hold_in_a_file_large_enough_for_the_lie(tmp_path):
     for lie in (
         KEY + struct.pack("<IQ", 8, gguf.STRING_SIZE + 1),
         KEY + struct.pack("<IIQ", 9, 8, gguf.ARRAY_ITEMS + 1),
-        KEY + struct.pack("<IIQ", 9, 0, gguf.HEADER_SIZE),
+        KEY + struct.pack("<IIQ", 9, 0, gguf.ARRAY_ITEMS + 1),
+        KEY + struct.pack("<IIQQ", 9, 8, 1, gguf.HEADER_SIZE),
     ):
         assert reason(raw(tmp_path, lie, padding=room), LimitError) == "gguf.limit"
     assert reason(raw(tmp_path, keys=2**40), LimitError) == "gguf.limit"

@@ -70,6 +70,7 @@ def test_a_parameter_named_as_a_command_is_that_command():
         ("SYSTEM: x", 2, "SYSTEM:", "no-space"),
         ("SYSTEM\nx", 3, "SYSTEM", "no-value"),
         ("# a\r\n# b\r\nTEMPLTE x", 6, "TEMPLTE", "did-you-mean"),
+        ("SYSTEM\xa0x y", 2, "SYSTEM\xa0x", "hidden-character"),
         ("temperature 1", 2, "temperature", "bare-parameter"),
         ("```\n", 2, "```", "code-fence"),
         ("// note\n", 2, "//", "comment"),

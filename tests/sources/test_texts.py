@@ -69,6 +69,8 @@ def test_crlf_is_kept_with_a_note(tmp_path):
     (tmp_path / "t").write_bytes(b"{{ .Prompt }}\r\n")
     result = load("t").render(HELLO)
     assert (result.prompt, result.notes[0].id) == ("Hi\r\n", "modelfile.carriage-returns")
+    assert load("t", template="{{ .Prompt }}").notes == ()
+    assert from_text("", template="{{ .Prompt }}\r\n").notes == (result.notes[0],)
 
 
 def test_errors_name_the_file(tmp_path):
@@ -109,6 +111,8 @@ def test_size_limit(tmp_path):
         load("t")
     with pytest.raises(LimitError):
         from_text(text)
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps({"chat_template": JINJA, "added": text}))
+    assert load("tokenizer_config.json").chat_template == JINJA
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")

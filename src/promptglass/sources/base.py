@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,49 +20,73 @@ from promptglass.sources.gguf_files import read_complete
 from promptglass.sources.local_files import expand, files_at, from_files, require_ggufs
 from promptglass.sources.modelfile import Command, Modelfile
 from promptglass.sources.names import open_name
-from promptglass.sources.store import near_installed
+from promptglass.sources.store import find_installed, near_installed
 
 
-def find_base(modelfile: Modelfile, path: Path, store: StrPath | None) -> Draft:
-    """A FROM that is no file is a model's name, and the last such name counts instead of all the files."""
-    files: list[Path] = []
-    sources, named = modelfile.all("from"), None
-    for command in sources:
+class BaseFinder:
+    """Ollama looks at each path as it meets the command, and reads the files only after the last command."""
+
+    def __init__(self, modelfile: Modelfile, path: Path, store: StrPath | None) -> None:
+        self._modelfile = modelfile
+        self._path = path
+        self._store = store
+        self._files: list[Path] = []
+        self._named: Command | None = None
+        self._extras: dict[str, tuple[Command, list[Path]]] = {}
+
+    def visit(self, command: Command) -> None:
+        if command.keyword not in ("from", "adapter", "draft"):
+            return
         with _blaming(command):
-            target = expand(command.value, path.parent)
+            target = self._expand(command.value)
             found = files_at(target)
-            if found and os.path.realpath(target) == os.path.realpath(path):
+            if command.keyword == "from":
+                self._files += found or ()
+                self._named = self._named if found else command
+            elif found:
+                if command.keyword == "draft" and _real(found) <= _real(self._files):
+                    raise OllamaError(400, f"DRAFT must not reference the same local path as FROM: {target}")
+                self._extras[command.keyword] = command, found
+            elif self._is_at_hand:
+                hint = Remark("sources.relative-paths")
+                raise OllamaError(400, f"stat {target}: no such file or directory", hint=hint)
+
+    def open(self) -> Draft:
+        """A FROM that is no file is a model's name, and the last such name counts instead of all the files."""
+        with _blaming(self._named or self._modelfile.all("from")[0]):
+            if self._named:
+                draft = self._by_name(self._named)
+            elif _real([self._path]) <= _real(self._files):
                 raise OllamaError(400, "unknown type", hint=Remark("sources.from-itself"))
-        files += found or ()
-        named = named if found else command
-
-    with _blaming(named or sources[0]):
-        draft = _by_name(named, path.parent, store) if named else from_files(files)
-    if draft.provenance.kind != "unknown":
-        for command in (*modelfile.all("draft")[-1:], *modelfile.all("adapter")[-1:]):
+            else:
+                draft = from_files(self._files)
+        for command, files in self._extras.values():
             with _blaming(command):
-                _add_extra_weights(draft, command, expand(command.value, path.parent), files)
-    return draft
-
-
-def _by_name(command: Command, folder: Path, store: StrPath | None) -> Draft:
-    name = command.value
-    if draft := open_name(name, store, as_base=True):
+                _check_extra_weights(draft, command, files)
         return draft
-    if parse_name(name) is None or name.lower().endswith(".gguf"):
-        return unknown_base(command, Remark("sources.from-no-file", path=str(expand(name, folder))))
-    if near := near_installed(name, store):
-        return unknown_base(command, Remark("sources.from-near", name=name, names=", ".join(near)))
-    return unknown_base(command, Remark("sources.from-not-installed", name=name))
+
+    @functools.cached_property
+    def _is_at_hand(self) -> bool:
+        """One who has the Modelfile without its base lacks the adapter too, and can still try the TEMPLATE."""
+        names = {command.value for command in self._modelfile.all("from")}
+        return all(files_at(self._expand(name)) or find_installed(name, self._store) for name in names)
+
+    def _by_name(self, command: Command) -> Draft:
+        name = command.value
+        if draft := open_name(name, self._store, as_base=True):
+            return draft
+        if parse_name(name) is None or name.lower().endswith(".gguf"):
+            return unknown_base(command, Remark("sources.from-no-file", path=str(self._expand(name))))
+        if near := near_installed(name, self._store):
+            return unknown_base(command, Remark("sources.from-near", name=name, names=", ".join(near)))
+        return unknown_base(command, Remark("sources.from-not-installed", name=name))
+
+    def _expand(self, value: str) -> Path:
+        return expand(value, self._path.parent)
 
 
-def _add_extra_weights(draft: Draft, command: Command, path: Path, base_files: list[Path]) -> None:
+def _check_extra_weights(draft: Draft, command: Command, files: list[Path]) -> None:
     """An adapter or a draft model leaves prompts alone, but Ollama must be able to read it."""
-    files = files_at(path)
-    if files is None:
-        raise OllamaError(400, f"stat {path}: no such file or directory", hint=Remark("sources.relative-paths"))
-    if command.keyword == "draft" and set(map(os.path.realpath, files)) <= set(map(os.path.realpath, base_files)):
-        raise OllamaError(400, f"DRAFT must not reference the same local path as FROM: {path}")
     if any(file.suffix == ".safetensors" for file in files):
         return
     require_ggufs(files)
@@ -72,6 +97,10 @@ def _add_extra_weights(draft: Draft, command: Command, path: Path, base_files: l
         if command.keyword == "adapter" and not is_plain:
             reason = Remark("sources.odd-adapter", path=header.path)
             draft.decline(Decline(reason, Remark("sources.open-by-name"), position=command.position))
+
+
+def _real(paths: list[Path]) -> set[str]:
+    return {os.path.realpath(path) for path in paths}
 
 
 @contextlib.contextmanager

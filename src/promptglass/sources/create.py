@@ -17,6 +17,9 @@ from promptglass.sources.modelfile import Command, Modelfile
 from promptglass.sources.modelfile_words import DEPRECATED_PARAMETERS
 from promptglass.sources.parameters import add_parameter, require_finite
 
+UNKNOWN_BASE = "unknown"
+"""The kind of a draft that stands in for a base which is not at hand."""
+
 _NUMBER = "(?:0|[1-9][0-9]*)"
 _LABEL = r"(?!0[0-9]+(?![\w-]))(?:(?!_)[\w-])+"
 _VERSION = (
@@ -25,10 +28,12 @@ _VERSION = (
 )
 
 
-def create(modelfile: Modelfile, find_base: Callable[[], Draft]) -> Draft:
-    """The base is opened only once the commands are known to be sound."""
-    parameters = _read_parameters(modelfile)
-    draft = find_base()
+def create(
+    modelfile: Modelfile, open_base: Callable[[], Draft], visit: Callable[[Command], None] | None = None
+) -> Draft:
+    """`visit` sees each command before the base is opened, so that faults are met in Ollama's order."""
+    parameters = _read_commands(modelfile, visit)
+    draft = open_base()
     draft.record(kind="modelfile", path=modelfile.path, modelfile=modelfile)
     for field in ("template", "system", "renderer", "parser"):
         # Only the last counts, and an empty one leaves the base's in place.
@@ -51,8 +56,7 @@ def create(modelfile: Modelfile, find_base: Callable[[], Draft]) -> Draft:
 
 
 def unknown_base(command: Command, why: Remark) -> Draft:
-    """In place of a base that is not at hand."""
-    draft = Draft("unknown")
+    draft = Draft(UNKNOWN_BASE)
     draft.record(stops_known=False)
     draft.note(Remark("sources.base-could-change", why=why))
     until = ("template", "chat_template", "renderer")
@@ -60,10 +64,12 @@ def unknown_base(command: Command, why: Remark) -> Draft:
     return draft
 
 
-def _read_parameters(modelfile: Modelfile) -> dict[str, Any]:
-    """Raises for the first PARAMETER or REQUIRES that Ollama refuses."""
+def _read_commands(modelfile: Modelfile, visit: Callable[[Command], None] | None) -> dict[str, Any]:
+    """The parameters. Raises for the first command that Ollama refuses."""
     parameters: dict[str, Any] = {}
     for command in modelfile.commands:
+        if visit:
+            visit(command)
         if command.keyword == "requires" and not re.fullmatch(_VERSION, command.value):
             message = "requires must be a valid semver (e.g. 0.14.0)"
             raise OllamaError(400, message, command.position, Remark("modelfile.requires"))

@@ -38,7 +38,8 @@ class Draft:
         self.provenance = self.provenance._replace(**changes)
 
     def note(self, remark: Remark, *until: str) -> None:
-        self.record(caveats=(*self.provenance.caveats, Caveat(remark, until)))
+        if remark not in self.provenance.notes:
+            self.record(caveats=(*self.provenance.caveats, Caveat(remark, until)))
 
     def decline(self, decline: Decline) -> None:
         self.record(declines=(*self.provenance.declines, decline))
@@ -46,11 +47,14 @@ class Draft:
     def build(self, overrides: Mapping[str, Any]) -> Model:
         """An override of None is no override; an empty one removes the part."""
         given = {field: value for field, value in overrides.items() if value is not None}
-        fields = self.fields | given
+        self.fields |= given
+        self.provenance = self.provenance.replacing(set(given))
         if "chat_template" in given and "weights" not in given:
-            fields["weights"] = self.weights._replace(tool_use_template="")
+            self.fields["weights"] = self.weights._replace(tool_use_template="")
+        if "\r" in (self.fields.get("template") or ""):
+            self.note(Remark("modelfile.carriage-returns", keyword="TEMPLATE"), "template")
         try:
-            return Model(**fields, provenance=self.provenance.replacing(set(given)))
+            return Model(**self.fields, provenance=self.provenance)
         except OllamaError as error:
             if self.provenance.kind == "installed" and "template" not in given and error.position:
                 # No `ollama create` is involved: every request fails, with Go's words alone.

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from promptglass.ollama.model import Model
-from promptglass.sources.base import find_base
+from promptglass.sources.base import BaseFinder
+from promptglass.sources.create import UNKNOWN_BASE
 from promptglass.sources.draft import Draft
-from promptglass.sources.files import StrPath
+from promptglass.sources.files import TEMPLATE_FILE, StrPath
 from promptglass.sources.modelfile import parse_until_error
 from promptglass.sources.opening import TextFile, draft_of, open_source
-from promptglass.sources.tokenizer_config import TEMPLATE_FILE
 
 
 def split_source(source: StrPath, store: StrPath | None) -> tuple[str, Model | None]:
@@ -30,5 +30,8 @@ def _base_of(file: TextFile, store: StrPath | None) -> Model | None:
     modelfile = parse_until_error(file.text, str(file.path))[0]
     if not modelfile.last("from"):
         return None
-    base = find_base(modelfile, file.path, store)
-    return None if base.provenance.kind == "unknown" else base.build({})
+    finder = BaseFinder(modelfile, file.path, store)
+    for command in modelfile.commands:
+        finder.visit(command)
+    base = finder.open()
+    return None if base.provenance.kind == UNKNOWN_BASE else base.build({})

@@ -18,12 +18,21 @@ from promptglass.sources.kinds import Kind, kind_of
 StrPath: TypeAlias = str | os.PathLike[str]
 
 MODELFILE = "Modelfile"
+TOKENIZER_CONFIG = "tokenizer_config.json"
+TEMPLATE_FILE = "chat_template.jinja"
+
+TOKENIZER_CONFIG_SIZE = 32 * limits.MIB
+"""Some list a hundred thousand added tokens."""
 
 _GGUF_START = rb"GGUF[\0-\x08]"
 
 
 def read_bytes(path: StrPath) -> bytes:
-    return read_file(Path(path), limits.SOURCE_SIZE)
+    return read_file(Path(path), _size_limit(path))
+
+
+def _size_limit(path: StrPath) -> int:
+    return TOKENIZER_CONFIG_SIZE if Path(path).name == TOKENIZER_CONFIG else limits.SOURCE_SIZE
 
 
 def read_source(path: Path) -> str | None:
@@ -35,7 +44,7 @@ def read_source(path: Path) -> str | None:
                 return None
             if b"\0" in start and json.detect_encoding(start).startswith("utf-8") and not _is_modelfile(start, path):
                 raise InputError(Remark("sources.not-text", path=str(path)))
-            data = read_all(file, str(path), limits.SOURCE_SIZE)
+            data = read_all(file, str(path), _size_limit(path))
     except OSError as error:
         raise unreadable(path, error) from None
     return decode_text(data, str(path))

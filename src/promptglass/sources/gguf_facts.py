@@ -44,7 +44,7 @@ def model_fields(
         header=header,
         families=families,
         parameter_size=parameter_size,
-        context_length=header.integer(f"{family}.context_length") or 0,
+        context_length=max(header.integer(f"{family}.context_length") or 0, 0),
         capabilities=tuple(capabilities),
         projector=bool(projectors),
         add_eos=bool(special and special.add_eos),

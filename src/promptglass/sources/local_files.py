@@ -11,13 +11,14 @@ from promptglass.errors import InputError, OllamaError
 from promptglass.gguf import why_foreign
 from promptglass.remarks import Remark
 from promptglass.sources.draft import Draft
+from promptglass.sources.files import TEMPLATE_FILE
 from promptglass.sources.gguf_files import from_ggufs
 
 # The first of these that matches anything gives a folder's weights.
 _WEIGHTS = (
     "model*.safetensors", "consolidated*.safetensors", "pytorch_model*.bin", "consolidated*.pth", "*.gguf", "*.bin",
 )  # fmt: skip
-_COMPANIONS = ("*.json", "*/*.json", "chat_template.jinja", "tokenizer.model")
+_COMPANIONS = ("*.json", "*/*.json", TEMPLATE_FILE, "tokenizer.model")
 
 
 def expand(value: str, folder: Path) -> Path:

@@ -26,6 +26,8 @@ def for_keyword(text: str, word: str, previous: Command | None) -> Remark:
     letters = re.split(r"[^a-z0-9_]", word.lower(), maxsplit=1)[0]
     if "\0" in word:
         return Remark("modelfile.no-byte-order-mark")
+    if hidden := _hidden_character(word):
+        return hidden
     if word.startswith("```"):
         return Remark("modelfile.code-fence")
     if previous and previous.keyword in _PROSE_COMMANDS and previous.value.startswith(("'", "“", "”", "`")):
@@ -50,11 +52,18 @@ def for_keyword(text: str, word: str, previous: Command | None) -> Remark:
 
 def for_name(keyword: str, word: str) -> Remark:
     """For a parameter's name or a message's role that no space follows."""
+    if hidden := _hidden_character(word):
+        return hidden
     if re.fullmatch(r"\w*", word, re.ASCII):
         return Remark("modelfile.no-value", words=f"{keyword.upper()} {word}".rstrip())
     name = re.split(r"[^\w-]", word, maxsplit=1)[0]
     near = near_words(name, ROLES if keyword == "message" else PARAMETER_TYPES)
     return Remark("modelfile.name-then-space", example=f"{keyword.upper()} {near[0] if near else name}")
+
+
+def _hidden_character(word: str) -> Remark | None:
+    hidden = next((char for char in word if not char.isprintable()), None)
+    return Remark("modelfile.hidden-character", code=f"U+{ord(hidden):04X}") if hidden else None
 
 
 def for_role(role: str) -> Remark:

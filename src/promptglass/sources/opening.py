@@ -9,10 +9,17 @@ from typing import NamedTuple
 from promptglass.errors import InputError
 from promptglass.remarks import Remark
 from promptglass.sources.draft import Draft
-from promptglass.sources.files import MODELFILE, StrPath, kind_of_file, read_source, read_text
+from promptglass.sources.files import (
+    MODELFILE,
+    TEMPLATE_FILE,
+    TOKENIZER_CONFIG,
+    StrPath,
+    kind_of_file,
+    read_source,
+    read_text,
+)
 from promptglass.sources.kinds import Kind
 from promptglass.sources.texts import from_template, from_tokenizer_config
-from promptglass.sources.tokenizer_config import CONFIG_FILE, TEMPLATE_FILE
 
 
 class TextFile(NamedTuple):
@@ -42,12 +49,13 @@ def open_source(source: StrPath, store: StrPath | None) -> TextFile | Draft:
 def draft_of(file: TextFile, store: StrPath | None) -> Draft:
     path, kind = str(file.path), file.kind
     if kind == "modelfile":
-        from promptglass.sources.base import find_base
+        from promptglass.sources.base import BaseFinder
         from promptglass.sources.create import create
         from promptglass.sources.modelfile import parse_modelfile
 
         modelfile = parse_modelfile(file.text, path)
-        return create(modelfile, lambda: find_base(modelfile, file.path, store))
+        base = BaseFinder(modelfile, file.path, store)
+        return create(modelfile, base.open, base.visit)
     if kind == "tokenizer_config":
         beside = file.path.with_name(TEMPLATE_FILE)
         return from_tokenizer_config(file.text, path, (str(beside), read_text(beside)) if beside.is_file() else None)
@@ -79,7 +87,7 @@ def _open_folder(name: str, store: StrPath | None) -> TextFile | Draft:
         return draft
     ggufs = sorted(folder.glob("*.gguf"))
     candidates = [file for file in ggufs if "mmproj" not in file.name.lower() and _is_first_shard(file.name)]
-    candidates = candidates or [*folder.glob(CONFIG_FILE)] or [*folder.glob(TEMPLATE_FILE)]
+    candidates = candidates or [*folder.glob(TOKENIZER_CONFIG)] or [*folder.glob(TEMPLATE_FILE)]
     if len(candidates) > 1:
         raise InputError(Remark("sources.several-models", path=name, names=", ".join(f.name for f in candidates[:8])))
     if not candidates:

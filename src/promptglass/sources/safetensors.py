@@ -12,7 +12,7 @@ from promptglass.remarks import Remark
 from promptglass.sources import tokenizer_config
 from promptglass.sources.defaults import attach_built_in
 from promptglass.sources.draft import Draft
-from promptglass.sources.files import parse_json_object, read_bytes
+from promptglass.sources.files import TEMPLATE_FILE, TOKENIZER_CONFIG, parse_json_object, read_bytes
 
 _TEXT, _VISION, _EMBEDDING = ("completion",), ("completion", "vision"), ("embedding",)
 
@@ -62,13 +62,13 @@ def from_safetensors(folder: Path) -> Draft:
     draft.fields |= {"family": family, "weights": Weights(families=(family,), capabilities=capabilities)}
     draft.note(Remark("sources.not-converted", path=str(folder)))
 
-    if (path := folder / tokenizer_config.CONFIG_FILE).is_file():
+    if (path := folder / TOKENIZER_CONFIG).is_file():
         config = parse_json_object(read_bytes(path), str(path))
         draft.fields |= tokenizer_config.token_fields(config)
         draft.fields["chat_template"] = tokenizer_config.named_templates(config, str(path)).get("default")
     if chat_template := draft.fields.get("chat_template"):
         attach_built_in(draft, chat_template)
-    elif (folder / tokenizer_config.TEMPLATE_FILE).is_file():
+    elif (folder / TEMPLATE_FILE).is_file():
         draft.note(Remark("sources.template-file-ignored"), "chat_template")
     return draft
 

@@ -46,13 +46,10 @@ def from_template(text: str, kind: Kind, path: str | None, base: Draft | None = 
     draft.record(kind=kind, path=path, modelfile=None)
     field: Literal["template", "chat_template"] = "template" if kind == "go" else "chat_template"
     draft.set(field, text, SourceMap(field, text, path))
-    if kind == "go":
-        if "\r" in text:
-            draft.note(Remark("modelfile.carriage-returns", keyword="TEMPLATE"), field)
-        if "{{" not in text:
-            draft.note(Remark("sources.plain-text"), field)
-    else:
+    if kind == "jinja":
         _ask_for_chat_template(draft, text, "")
+    elif "{{" not in text:
+        draft.note(Remark("sources.plain-text"), field)
     return draft
 
 

@@ -8,8 +8,6 @@ from promptglass.errors import InputError
 from promptglass.go.strings import replace_invalid
 from promptglass.remarks import Remark
 
-CONFIG_FILE = "tokenizer_config.json"
-TEMPLATE_FILE = "chat_template.jinja"
 USUAL_KEYS = ("chat_template", "tokenizer_class", "bos_token", "eos_token", "added_tokens_decoder")
 
 
