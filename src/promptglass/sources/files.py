@@ -59,7 +59,7 @@ def decode_text(data: bytes, name: str) -> str:
     if data.isascii() and b"\0" not in data:
         return data.decode()
     if _is_modelfile(data, name):
-        return decode_modelfile(data)
+        return _decode_modelfile(data)
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -81,7 +81,7 @@ def _is_modelfile(data: bytes, path: StrPath) -> bool:
     return kind_of_file(path, data.decode(json.detect_encoding(data), "replace")) == "modelfile"
 
 
-def decode_modelfile(data: bytes) -> str:
+def _decode_modelfile(data: bytes) -> str:
     """Ollama heeds a byte order mark, takes all else for UTF-8, and puts U+FFFD for what does not decode."""
     if data.startswith(codecs.BOM_UTF8):
         # Only here does each stray byte become a character of its own.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from promptglass.remarks import Remark
 from promptglass.sources.modelfile_words import KEYWORDS, PARAMETER_TYPES, ROLES
-from promptglass.sources.spelling import near_words
+from promptglass.spelling import near_words
 
 if TYPE_CHECKING:
     from promptglass.sources.modelfile import Command

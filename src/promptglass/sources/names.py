@@ -11,8 +11,8 @@ from promptglass.ollama.provenance import Decline
 from promptglass.remarks import Remark
 from promptglass.sources.draft import Draft
 from promptglass.sources.files import StrPath
-from promptglass.sources.spelling import near_words
 from promptglass.sources.store import describe_search, find_installed, near_installed, split_location
+from promptglass.spelling import near_words
 
 
 def open_name(text: str, store: StrPath | None, *, as_base: bool = False) -> Draft | None:

@@ -10,7 +10,7 @@ from promptglass.ollama.names import Name, parse_name
 from promptglass.remarks import Remark
 from promptglass.sources.environment import variable
 from promptglass.sources.files import StrPath
-from promptglass.sources.spelling import near_words
+from promptglass.spelling import near_words
 
 # The Linux service, as the install script, distributions' packages and the snap set it up.
 SERVICE_STORES = (
