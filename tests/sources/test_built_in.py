@@ -68,6 +68,14 @@ def test_a_template_lifts_the_decline_and_inherits_the_stops(load_modelfile, tmp
     assert load_modelfile("FROM model.gguf\nTEMPLATE x\nPARAMETER stop y").provenance.stops_known
 
 
+@pytest.mark.usefixtures("known")
+def test_taking_the_template_away_brings_the_decline_back(load_modelfile, tmp_path):
+    write_model(tmp_path / "model.gguf", KNOWN)
+    for base in ("model.gguf", "gone.gguf"):
+        with pytest.raises(UnsupportedError):
+            load_modelfile(f"FROM {base}\nTEMPLATE x", template="").inspect()
+
+
 def test_under_a_renderer_or_a_parser(load_modelfile, tmp_path, known):
     write_model(tmp_path / "model.gguf", KNOWN)
     assert load_modelfile("FROM model.gguf\nRENDERER cogito").inspect().selected == "renderer"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Set
 from typing import Any, NamedTuple
 
 from promptglass.errors import Document, Position, UnsupportedError
@@ -40,11 +41,11 @@ class Caveat(NamedTuple):
 
 
 class Decline(NamedTuple):
-    """Why we cannot tell what model Ollama would make, until one of the fields in `until` is replaced."""
+    """Why we cannot tell what model Ollama would make, unless one of the fields in `unless` is supplied."""
 
     reason: Remark
     hint: Remark | None = None
-    until: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
     position: Position | None = None
     about_go_template: bool = False
     """Whether only a TEMPLATE is in doubt, and only where the server uses one."""
@@ -62,6 +63,8 @@ class Provenance(NamedTuple):
     declines: tuple[Decline, ...] = ()
     stops_known: bool = True
     """False where the base model may bring stop strings that we cannot see."""
+    supplied: frozenset[str] = frozenset()
+    """The fields whose values come from the source's own text or from the caller, not from a base."""
     overridden: frozenset[str] = frozenset()
     """The fields that the caller replaced."""
 
@@ -74,24 +77,22 @@ class Provenance(NamedTuple):
         source_map = dict(self.maps).get(position.document)
         return source_map.position(*source_map.span(position.start, position.end)) if source_map else position
 
-    def replacing(self, fields: set[str]) -> Provenance:
-        """What still holds once the caller replaces these fields of the model."""
-        return self.without(fields)._replace(overridden=self.overridden | fields)
+    def replacing(self, fields: Set[str], emptied: Set[str] = frozenset()) -> Provenance:
+        """What still holds once the caller replaces these fields of the model, `emptied` of them by nothing."""
+        return self.setting(fields, emptied)._replace(overridden=self.overridden.union(fields))
 
-    def without(self, fields: set[str]) -> Provenance:
-        """Without all that was said of these fields."""
-        declines = [decline for decline in self.declines if fields.isdisjoint(decline.until)]
-        if "parser" in fields:
-            # With a parser, Ollama runs the TEMPLATE whatever the server's setting.
-            declines = [decline._replace(about_go_template=False) for decline in declines]
+    def setting(self, fields: Set[str], emptied: Set[str] = frozenset()) -> Provenance:
+        """Likewise for fields that the source's own text sets."""
         return self._replace(
             maps=tuple((field, source_map) for field, source_map in self.maps if field not in fields),
             caveats=tuple(caveat for caveat in self.caveats if fields.isdisjoint(caveat.until)),
-            declines=tuple(declines),
+            supplied=self.supplied.union(fields).difference(emptied),
         )
 
     def require_exact(self, go_template: bool | None) -> None:
         """Raise UnsupportedError if we cannot tell what model Ollama would make of the source."""
+        # With a parser, Ollama runs the TEMPLATE whatever the server's setting.
+        no_go_template = go_template is False and "parser" not in self.supplied
         for decline in self.declines:
-            if not (decline.about_go_template and go_template is False):
+            if self.supplied.isdisjoint(decline.unless) and not (decline.about_go_template and no_go_template):
                 raise UnsupportedError(decline.reason, decline.position, decline.hint)

@@ -59,8 +59,10 @@ def unknown_base(command: Command, why: Remark) -> Draft:
     draft = Draft(UNKNOWN_BASE)
     draft.record(stops_known=False)
     draft.note(Remark("sources.base-could-change", why=why))
-    until = ("template", "chat_template", "renderer")
-    draft.decline(Decline(Remark("sources.no-template", why=why), Remark("sources.give-base"), until, command.position))
+    unless = ("template", "chat_template", "renderer")
+    draft.decline(
+        Decline(Remark("sources.no-template", why=why), Remark("sources.give-base"), unless, command.position)
+    )
     return draft
 
 

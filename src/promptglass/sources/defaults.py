@@ -24,8 +24,8 @@ def attach_built_in(draft: Draft, chat_template: str) -> None:
         draft.fields["parameters"] = {"stop": built_in.stops}
         reason = Remark("sources.built-in-certain", name=built_in.name)
     # Under a renderer the template writes nothing, but it can still grant tools.
-    until = ("template", "chat_template", *(() if built_in.may_add_tools else ("renderer",)))
-    draft.decline(Decline(reason, Remark("sources.built-in-ways-out"), until, about_go_template=True))
+    unless = ("template", "chat_template", *(() if built_in.may_add_tools else ("renderer",)))
+    draft.decline(Decline(reason, Remark("sources.built-in-ways-out"), unless, about_go_template=True))
 
 
 def add_architecture_defaults(draft: Draft, *, has_own_stops: bool = False) -> None:

@@ -30,7 +30,7 @@ class Draft:
 
     def set(self, field: str, value: Any, source_map: SourceMap | None = None) -> None:
         self.fields[field] = value
-        self.provenance = self.provenance.without({field})
+        self.provenance = self.provenance.setting({field})
         if source_map:
             self.record(maps=(*self.provenance.maps, (field, source_map)))
 
@@ -48,7 +48,7 @@ class Draft:
         """An override of None is no override; an empty one removes the part."""
         given = {field: value for field, value in overrides.items() if value is not None}
         self.fields |= given
-        self.provenance = self.provenance.replacing(set(given))
+        self.provenance = self.provenance.replacing(set(given), {field for field in given if not given[field]})
         if "chat_template" in given and "weights" not in given:
             self.fields["weights"] = self.weights._replace(tool_use_template="")
         if "\r" in (self.fields.get("template") or ""):

@@ -71,7 +71,7 @@ def from_tokenizer_config(
     else:
         if config.keys().isdisjoint(tokenizer_config.USUAL_KEYS):
             raise InputError(Remark("sources.other-json", path=name))
-        draft.decline(Decline(Remark("sources.no-chat-template", path=name), until=("template", "chat_template")))
+        draft.decline(Decline(Remark("sources.no-chat-template", path=name), unless=("template", "chat_template")))
     draft.record(kind="tokenizer_config", path=path, modelfile=None)
     return draft
 
