@@ -12,6 +12,7 @@ GO = "{{ range .Messages }}[{{ .Role }}]{{ .Content }}\n{{ end }}"
 def test_one_model_sets_its_template_against_its_chat_template():
     (comparison,) = diff(Model(template=GO, chat_template=JINJA, renderer="qwen3.5"), request=HI)
     assert (comparison.request, comparison.same) == ("given", False)
+    assert comparison.b.notes == ()
     assert comparison.segments() == [("[user]", "[user]"), ("", " "), ("Hi\n", "Hi\n")]
     assert comparison.to_json()["segments"][1] == {"same": False, "a": "", "b": " "}
 

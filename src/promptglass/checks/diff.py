@@ -109,10 +109,14 @@ def diff(
     else:
         requests = {GIVEN: request}
     settings = {"endpoint": endpoint, "context_length": context_length, "now": now or datetime.datetime.now()}
-    return [
-        Comparison(name, *(answer(model, body, go_template=go, **settings) for model, go in sides))
-        for name, body in requests.items()
-    ]
+    comparisons = []
+    for name, body in requests.items():
+        first, second = (answer(model, body, go_template=go, **settings) for model, go in sides)
+        if b is None:
+            # That the TEMPLATE is not used on this side is our doing, and no news of the user's model.
+            second = second._replace(notes=tuple(note for note in second.notes if note.id != "model.template-unused"))
+        comparisons.append(Comparison(name, first, second))
+    return comparisons
 
 
 def answer(model: Model, request: Any, **settings: Any) -> Answer:

@@ -11,7 +11,7 @@ from promptglass.checks.diff import Comparison, diff
 from promptglass.checks.finding import GIVEN
 from promptglass.cli import status
 from promptglass.cli.command import json_option, subcommand
-from promptglass.cli.difference import show_answers, show_difference
+from promptglass.cli.difference import show_answers, show_hunks
 from promptglass.cli.inputs import label, split_arguments
 from promptglass.cli.model_options import ModelOptions, model_options
 from promptglass.cli.report import show_notes
@@ -81,11 +81,12 @@ def _show_news(comparison: Comparison, seen: set[object]) -> bool:
     """Show what no earlier probe has shown, since most faults recur in every one. False if there is nothing."""
     a, b = comparison.a.text, comparison.b.text
     errors = tuple(answer.error and answer.text for answer in (comparison.a, comparison.b))
-    faults = [
-        (hunk, {(a[each.a_start : each.a_end], b[each.b_start : each.b_end]) for each in hunk.changes})
-        for hunk in hunks(a, b, comparison.changes)
-    ]
-    all_faults = {errors} if any(errors) else {pair for _, pairs in faults for pair in pairs}
+    found = hunks(a, b, comparison.changes)
+    faults = {
+        hunk.lines: {(a[each.a_start : each.a_end], b[each.b_start : each.b_end]) for each in hunk.changes}
+        for hunk in found
+    }
+    all_faults = {errors} if any(errors) else {pair for pairs in faults.values() for pair in pairs}
     if all_faults <= seen:
         return False
     if comparison.request != GIVEN:
@@ -93,7 +94,7 @@ def _show_news(comparison: Comparison, seen: set[object]) -> bool:
     if any(errors):
         show_answers(out, comparison.a, comparison.b)
     else:
-        show_difference(out, a, b, [hunk for hunk, pairs in faults if not pairs <= seen])
+        show_hunks(out, a, b, found, {lines for lines, pairs in faults.items() if pairs <= seen})
     out.line()
     seen |= all_faults
     return True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from promptglass.checks.changes import Change, Hunk, changes, hunks, lines_of
@@ -30,13 +30,16 @@ def show_answers(stream: Stream, a: Answer, b: Answer) -> None:
         stream.paragraph((words, style), label=(f"  {sign} ", style))
 
 
-def show_difference(stream: Stream, a: str, b: str, shown: Sequence[Hunk] | None = None) -> None:
-    """Lines of `a` get a minus and lines of `b` a plus. `shown` narrows it to some of the hunks."""
-    every = hunks(a, b, changes(a, b))
-    wanted = {hunk.lines for hunk in (every if shown is None else shown)}
+def show_difference(stream: Stream, a: str, b: str) -> None:
+    """Lines of `a` get a minus and lines of `b` a plus."""
+    show_hunks(stream, a, b, hunks(a, b, changes(a, b)))
+
+
+def show_hunks(stream: Stream, a: str, b: str, every: Sequence[Hunk], left_out: Container[Change] = ()) -> None:
+    """The hunks whose `lines` are in `left_out` are passed over, as text far from any change is."""
     done, after_shown, skipping = 0, False, False
     for hunk in [*every, None]:
-        is_shown = hunk is not None and hunk.lines in wanted
+        is_shown = hunk is not None and hunk.lines not in left_out
         same = lines_of(a[done : hunk.lines.a_start if hunk else None])
         head = same[: _CONTEXT_LINES * after_shown]
         tail = same[len(head) :][-_CONTEXT_LINES:] if is_shown else []
@@ -68,20 +71,23 @@ def _marked(text: str, lines: Change, found: Sequence[Change], style: str) -> It
 
 def _show_lines(stream: Stream, sign: str, style: str, text: Iterable[Piece]) -> None:
     room = max((stream.columns or _PIPED_COLUMNS) - 4, 20)
-    for line in split_lines([piece for plain, kind in text for piece in _signed(plain, kind)]):
-        changed = {kind != style for plain, kind in line if plain}
+    needs_carets = not stream.has_colour
+    rows: list[Piece] = []
+    for line in split_lines([_signed(plain, kind) for plain, kind in text]):
+        partly_changed = len({kind for plain, kind in line if plain}) > 1
         for number, row in enumerate(fold(line, room)):
-            stream.line((f"  {' ' if number else sign} ", style), row)
-            if not stream.has_colour and changed == {True, False} and sign != " ":
+            rows += [(f"  {' ' if number else sign} ", style), *row, ("\n", "")]
+            if needs_carets and partly_changed:
                 carets = "".join((" " if kind == style else "^") * width(plain) for plain, kind in row).rstrip()
-                stream.write(carets and f"    {carets}\n")
+                rows.append((carets and f"    {carets}\n", ""))
+    stream.write(rows)
 
 
-def _signed(plain: str, style: str) -> list[Piece]:
+def _signed(plain: str, style: str) -> Piece:
     """Whitespace made visible, and long stretches of the same text cut short."""
     if not style.endswith("-part"):
         plain = "\n".join(
             f"{line[:_KEPT_CHARACTERS]}…{line[-_KEPT_CHARACTERS:]}" if len(line) > 3 * _KEPT_CHARACTERS else line
             for line in plain.split("\n")
         )
-    return [(shown.replace("\t", ""), style) for shown, _ in visible(plain, whitespace=True)]
+    return "".join(shown for shown, _ in visible(plain, whitespace=True)).replace("\t", ""), style
