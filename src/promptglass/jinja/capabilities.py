@@ -14,6 +14,7 @@ from promptglass.jinja.engine.program import Program, TemplateFailure
 from promptglass.jinja.engine.state import STEPS, State
 
 PROBE_TIME = datetime.datetime(2026, 1, 15, 12)
+PROBE_STEPS = STEPS // 10
 
 _USER = {"role": "user", "content": "User message"}
 _MARKER = "STRING_MARKER"
@@ -60,7 +61,7 @@ class Capabilities:
         variables = {"bos_token": "", "eos_token": "", "add_generation_prompt": True}
         variables |= {"messages": with_marks(messages, "", None), "tools": with_marks(tools or [], "", None)}
         watched: Any = variables["messages"]
-        state = State(STEPS, PROBE_TIME, traced=True)
+        state = State(2 * PROBE_STEPS, PROBE_TIME, traced=True)
         state.uses = set()
         try:
             return _Observation(self.program.run(variables, state), watched, state.uses)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from promptglass.go.json import marshal
-from promptglass.jinja.engine.text import SPACE, Mark, concatenate, encode, fuse, marked
+from promptglass.jinja.engine.text import SPACE, Mark, concatenate, decode, encode, fuse, marked
 from promptglass.jinja.engine.values import MarkedDict, MarkedFloat, MarkedInt, MarkedList
 from promptglass.request.paths import join_path
 from promptglass.request.types import Json, Message, Tool, ToolCall
@@ -25,7 +26,7 @@ class Chat(NamedTuple):
     tools: list[Tool]
     thinking: bool = True
     effort: str | None = None
-    format: Json = None
+    schema: Json = None
     preserves_reasoning: bool = True
 
 
@@ -34,7 +35,7 @@ def received(value: Json) -> Any:
     if type(value) is str:
         return encode(value)
     if type(value) is dict:
-        return {encode(key): received(item) for key, item in value.items()}
+        return {encode(key): encode(item) if type(item) is str else received(item) for key, item in value.items()}
     if type(value) is list:
         return [received(item) for item in value]
     if type(value) is float and value.is_integer() and -(2**63) < value <= 2**64:
@@ -44,17 +45,37 @@ def received(value: Json) -> Any:
     return value
 
 
+def answer_schema(format: Json) -> Json:
+    """The schema that `format` stands for, or None."""
+    if format == "json" or format == {}:
+        return {"type": "object"}
+    return _as_go_holds(format) if isinstance(format, dict) else None
+
+
+def _as_go_holds(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _as_go_holds(value[key]) for key in sorted(value)}
+    if isinstance(value, list):
+        return [_as_go_holds(item) for item in value]
+    return float(value) if type(value) is int else value
+
+
 def with_marks(value: Any, path: str, owner: str | None) -> Any:
     """The value, with each of its parts marked as that part of the request."""
     mark = Mark(None, (path,), owner, is_input=True)
     if isinstance(value, str):
         return marked(value, mark)
     if type(value) is dict:
-        paths = {key: path + join_path(["_", key.encode("latin-1").decode()])[1:] for key in value}
+        paths = {key: path + _step(key) for key in value}
         value = {with_marks(key, at, owner): with_marks(value[key], at, owner) for key, at in paths.items()}
     elif type(value) is list:
         value = [with_marks(item, f"{path}[{index}]", owner) for index, item in enumerate(value)]
     return _holding(value, mark) if type(value) in _MARKED else value
+
+
+@lru_cache(maxsize=1024)
+def _step(key: str) -> str:
+    return join_path(["_", decode(key)])[1:]
 
 
 def _holding(value: Any, mark: Mark) -> Any:

@@ -31,6 +31,8 @@ class Family(NamedTuple):
     thinks: bool = True
     prepare: Callable[[Variables, Chat], None] = lambda variables, chat: None
     finish: Callable[[str, bool], str] = lambda prompt, continued: prompt
+    ignores: tuple[str, ...] = ()
+    """Which schemas it does not read: those of "tools", and that of "format"."""
     compares: bool = True
     """Whether the template is also run with the other value of `add_generation_prompt`, and may fail there."""
 
@@ -69,24 +71,12 @@ def _prepare_deepseek_4(variables: Variables, chat: Chat) -> None:
             if message["role"] == "assistant" and "tool_calls" in message:
                 order = {call["id"]: index for index, call in enumerate(message["tool_calls"]) if "id" in call}
     variables["messages"] = ordered
-    if chat.format or chat.format == {}:
-        schema = _sorted(chat.format) if chat.format != "json" else {}
-        variables["response_format"] = with_marks(received(schema or {"type": "object"}), "format", None)
-
-
-def _sorted(value: Any) -> Any:
-    """A value as it is after Go has held it."""
-    if isinstance(value, dict):
-        return {key: _sorted(value[key]) for key in sorted(value)}
-    return (
-        [_sorted(item) for item in value] if isinstance(value, list) else float(value) if type(value) is int else value
-    )
+    if chat.schema:
+        variables["response_format"] = with_marks(received(chat.schema), "format", None)
 
 
 def _prepare_deepseek_41(variables: Variables, chat: Chat) -> None:
-    if any("tool_calls" in message for message in variables["messages"]) and any(
-        call.function.index for message in chat.messages for call in message.tool_calls or ()
-    ):
+    if any(call.function.index for message in chat.messages for call in message.tool_calls or ()):
         raise UnsupportedError(Remark("jinja.unknown-construct", construct="tool_call.index"))
     _prepare_deepseek_4(variables, chat)
     for message in variables["messages"]:
@@ -117,7 +107,8 @@ def _decline_inkling_media(prompt: str, _: bool) -> str:
 
 
 def _gemma_opener(stage: Stage) -> str:
-    return _open_gemma_turn(stage.prompt[-8:], False)[len(stage.prompt[-8:]) :] + "<|channel>thought\n<channel|>"
+    turn = "<|turn>model\n" if stage.prompt.endswith("<turn|>\n") else ""
+    return turn + "<|channel>thought\n<channel|>"
 
 
 def _horizon_opener(stage: Stage) -> str:
@@ -128,7 +119,7 @@ def _horizon_opener(stage: Stage) -> str:
 
 _HARMONY = "<|start|>assistant<|channel|>analysis<|message|><|end|><|start|>assistant<|channel|>final<|message|>"
 _MUSE = Family("<|start|>assistant to=self<|message|><|eom|><|start|>assistant to=user<|message|>", compares=False)
-_LFM = Family("<|im_start|>assistant\n<think></think>")
+_LFM = Family("<|im_start|>assistant\n<think></think>", ignores=("tools",))
 _THINKING_CHATML = Family("<|im_start|>assistant\n<think>\n\n</think>\n\n")
 _DEEPSEEK_4 = encode("<｜Assistant｜></think>")
 _DEEPSEEK_3 = Family(encode("<｜Assistant｜><think></think>"))
@@ -147,18 +138,24 @@ _FAMILIES: list[tuple[tuple[str, ...], Family]] = [
     (("<|channel|>",), Family(_HARMONY, finish=_end_last_turn)),
     (("to=commentary", "<|eom|>"), _MUSE),
     (("<atem:function_calls>", "<|eom|>"), _MUSE),
-    ((">>>all", ">>>${recipient}"), Family("<|start_header_id|>assistant<|end_header_id|>\n\n>>>all\n", thinks=False)),
+    (
+        (">>>all", ">>>${recipient}"),
+        Family("<|start_header_id|>assistant<|end_header_id|>\n\n>>>all\n", thinks=False, ignores=("format",)),
+    ),
     (
         ("<|tool_calls_section_begin|>", "<|tool_call_begin|>"),
-        Family("<|im_assistant|>assistant<|im_middle|><think></think>"),
+        Family("<|im_assistant|>assistant<|im_middle|><think></think>", ignores=("format",)),
     ),
-    (("<|open|>", "<|close|>", "<|end_of_msg|>"), Family(_KIMI_3)),
+    (("<|open|>", "<|close|>", "<|end_of_msg|>"), Family(_KIMI_3, ignores=("tools", "format"))),
     (("<|ifm|im_start|>", "<ifm|tool_calls>"), Family(_horizon_opener, prepare=_add_blank_reasoning)),
     (("<role>ASSISTANT</role>", "<arg_key>"), Family("<role>ASSISTANT</role>\n<think></think>")),
     (("<|START_TEXT|>", "<|START_ACTION|>"), Family(_COHERE)),
     (("<|tool_list_start|>", "<|tool_list_end|>"), _LFM),
     (("List of tools: ", "!<|tool_list_start|>"), _LFM),
-    (("<|role_sep|>", "<|message_sep|>", "!<|function_call|>"), Family("assistant<|role_sep|>\n", thinks=False)),
+    (
+        ("<|role_sep|>", "<|message_sep|>", "!<|function_call|>"),
+        Family("assistant<|role_sep|>\n", thinks=False, ignores=("format",)),
+    ),
     (
         ("]<]minimax[>[", "<tool_call>", "<invoke name="),
         Family(lambda stage: stage.generation_prompt + "<mm:think></mm:think>"),
@@ -167,17 +164,17 @@ _FAMILIES: list[tuple[tuple[str, ...], Family]] = [
     ((DEEPSEEK_41,), Family(_DEEPSEEK_4, prepare=_prepare_deepseek_41)),
     (("dsml_token", "DSML", "function_calls"), _DEEPSEEK_3),
     (("dsml_token", "DSML", "tool_calls"), Family(_DEEPSEEK_4, prepare=_prepare_deepseek_4)),
-    (("'<|tool_call>call:'",), Family(_gemma_opener, finish=_open_gemma_turn)),
+    (("'<|tool_call>call:'",), Family(_gemma_opener, finish=_open_gemma_turn, ignores=("tools",))),
     (("Tool usage guidelines:", '<function name="', '<param name="'), _THINKING_CHATML),
     (
         ("[source_lang_code]", "[target_lang_code]"),
-        Family("<start_of_turn>model\n", thinks=False, prepare=_add_languages),
+        Family("<start_of_turn>model\n", thinks=False, prepare=_add_languages, ignores=("tools", "format")),
     ),
     ((*_XML_CALLS, "<think>"), _THINKING_CHATML),
     (_XML_CALLS, Family("<|im_start|>assistant\n", thinks=False)),
     (
         ("<|message_user|>", "<|content_image|>"),
-        Family("<|message_model|><|content_text|>", finish=_decline_inkling_media),
+        Family("<|message_model|><|content_text|>", finish=_decline_inkling_media, ignores=("tools",)),
     ),
 ]
 

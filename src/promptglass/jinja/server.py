@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import datetime
 from functools import cached_property
-from os.path import commonprefix
 from typing import Any
 
 from promptglass.errors import UnsupportedError
-from promptglass.go.json import marshal
-from promptglass.jinja.capabilities import PROBE_TIME, Capabilities
+from promptglass.jinja.analysis import Reasoning, infer_reasoning, is_broken_json, written_call
+from promptglass.jinja.capabilities import PROBE_STEPS, PROBE_TIME, Capabilities
 from promptglass.jinja.conversation import Chat, received, text_parts, tool_entry, with_marks
+from promptglass.jinja.differences import shared_length
 from promptglass.jinja.engine.functions import format_time
 from promptglass.jinja.engine.program import Program, TemplateFailure
 from promptglass.jinja.engine.source import Source
 from promptglass.jinja.engine.state import STEPS, PartsNeeded, State
 from promptglass.jinja.engine.text import Mark, decode, encode, marked, pieces_of
 from promptglass.jinja.families import Family, Stage, find_family
-from promptglass.jinja.reasoning import Reasoning, infer_reasoning
 from promptglass.jinja.refusals import server_error
-from promptglass.jinja.schemas import find_flaw
+from promptglass.jinja.schemas import SchemaError, check_schema
 from promptglass.jinja.variables import DATES, build_variables
 from promptglass.remarks import Remark
 from promptglass.request.types import Message
@@ -38,9 +37,8 @@ _TRIALS = [
 
 def _allowance(chat: Chat) -> int:
     """Some real templates look through all the messages for each one, or copy all their text again and again."""
-    count = len(chat.messages) + len(chat.tools)
-    size = sum(len(message.content) for message in chat.messages)
-    return STEPS + 5000 * count + min(100 * count * count, 20 * STEPS) + 4 * size
+    count, size = len(chat.messages), sum([len(message.content) for message in chat.messages])
+    return STEPS + 10_000 * count + 50_000 * len(chat.tools) + min(100 * count * count, 40 * STEPS) + 4 * size
 
 
 class LoadedTemplate:
@@ -64,7 +62,7 @@ class LoadedTemplate:
         return self.family.thinks if self.known_family else self._reasoning.found
 
     def require_start(self) -> None:
-        """llama-server tries two conversations as it starts, and exits if the template fails on either."""
+        """llama-server tries the template as it starts, and exits if that fails."""
         if failure := self._start_failure:
             raise UnsupportedError(Remark("jinja.no-start"), failure.position, failure.hint)
 
@@ -72,31 +70,43 @@ class LoadedTemplate:
     def _start_failure(self) -> TemplateFailure | None:
         try:
             for messages, preserves in _TRIALS:
-                self._answer(Chat(messages, [], preserves_reasoning=preserves), PROBE_TIME, traced=False)
+                self._answer(Chat(messages, [], preserves_reasoning=preserves), PROBE_TIME, PROBE_STEPS, traced=False)
         except TemplateFailure as failure:
             return failure
+        if not self.known_family and is_broken_json(self._written_call) and self.capabilities.tool_calls:
+            return TemplateFailure("", None, Remark("jinja.broken-json", call=decode(self._written_call)[:200]))
         return None
 
     def apply(self, chat: Chat, moment: datetime.datetime, *, traced: bool = False) -> str:
         """The prompt in bytes, marked if it is traced."""
         try:
-            prompt = self._answer(chat, moment, traced)
+            prompt = self._answer(chat, moment, _allowance(chat), traced)
+            self._check_schemas(chat)
         except TemplateFailure as failure:
             status, prefix = (500, "") if self.known_family else (400, _GENERIC_FAILURE)
             raise server_error(status, prefix + failure.message, failure.hint, failure.position) from None
-        self._check_schemas(chat)
         return prompt
 
     def _check_schemas(self, chat: Chat) -> None:
-        flaws = {"format": find_flaw(chat.format)} if isinstance(chat.format, dict) else {}
-        for index, tool in enumerate(chat.tools):
-            flaws[f"tools[{index}]"] = find_flaw(tool_entry(tool)["function"]["parameters"])
-        for path, flaw in flaws.items():
-            if flaw and (path == "format" or self.known_family or self.capabilities.tool_calls):
-                shown = decode(encode(f"{flaw[0]}: {marshal(flaw[1], escape_html=False)}"))[:80]
-                raise UnsupportedError(Remark("jinja.schema", path=path, flaw=shown))
+        schemas = {"format": received(chat.schema)} if chat.schema and "format" not in self.family.ignores else {}
+        if chat.tools and self._reads_tool_schemas and (self.known_family or not chat.schema):
+            schemas |= {f"tools[{n}]": tool_entry(tool)["function"]["parameters"] for n, tool in enumerate(chat.tools)}
+        for path, schema in schemas.items():
+            try:
+                check_schema(schema)
+            except SchemaError as error:
+                if self.known_family and chat.schema and chat.tools:
+                    raise UnsupportedError(Remark("jinja.schema-with-format", path=path)) from None
+                hint = "jinja.no-properties" if schema.get("properties", {}) is None else "jinja.schema"
+                raise TemplateFailure(decode(error.message), None, Remark(hint, path=path)) from None
 
-    def _answer(self, chat: Chat, moment: datetime.datetime, traced: bool) -> str:
+    @property
+    def _reads_tool_schemas(self) -> bool:
+        if self.known_family:
+            return "tools" not in self.family.ignores
+        return bool(self._written_call) and self.capabilities.tool_calls
+
+    def _answer(self, chat: Chat, moment: datetime.datetime, steps: int, traced: bool) -> str:
         """A last message from the assistant is left out, and its text is added for the model to continue."""
         last = chat.messages[-1] if chat.messages and chat.messages[-1].role == "assistant" else None
         earlier = chat._replace(messages=chat.messages[:-1]) if last else chat
@@ -105,11 +115,11 @@ class LoadedTemplate:
         traced = traced or any(token in message.content for token in tokens for message in chat.messages)
         traced = traced or (last is not None and "<|return|>" in self.text)
 
-        prompt = self._render(earlier, moment, generates=last is None, traced=traced)
+        prompt = self._render(earlier, moment, steps, generates=last is None, traced=traced)
         other = prompt
         if self.family.compares and (last or not self.program.only_adds("add_generation_prompt")):
-            other = self._render(earlier, moment, generates=last is not None, traced=traced and last is not None)
-        generation_prompt = other[len(commonprefix([prompt, other])) :] if last else ""
+            other = self._render(earlier, moment, steps, generates=last is not None, traced=traced and last is not None)
+        generation_prompt = other[shared_length(str(prompt), str(other)) :] if last else ""
         prompt = self.family.finish(prompt, last is not None)
         if not last or not (last.content or last.images or last.tool_name or last.tool_call_id):
             return prompt
@@ -117,12 +127,15 @@ class LoadedTemplate:
         opener, text = self.family.opener, encode(last.content)
         if not isinstance(opener, str):
             opener = opener(Stage(prompt, generation_prompt, chat, self.text))
+        # llama-server reads what it adds as the start of the answer, and may fail if not one byte fits the format.
+        if chat.schema and not self.known_family and not generation_prompt and not (opener + text).startswith("{"):
+            raise UnsupportedError(Remark("jinja.continued-format"))
         if traced:
             opener = marked(opener, Mark(owner=last.path))
             text = with_marks(text, last.field_path("content"), last.path)
         return prompt + opener + text
 
-    def _render(self, chat: Chat, moment: datetime.datetime, *, generates: bool, traced: bool) -> str:
+    def _render(self, chat: Chat, moment: datetime.datetime, steps: int, *, generates: bool, traced: bool) -> str:
         def variables(marks: bool) -> dict[str, Any]:
             built = build_variables(chat, self.text, self.capabilities, traced=marks)
             built |= {name: format_time(moment, DATES[name]) for name in self.names & DATES.keys()}
@@ -131,7 +144,7 @@ class LoadedTemplate:
             self.family.prepare(built, chat)
             return built
 
-        output = self._run(variables, _allowance(chat), moment, traced)
+        output = self._run(variables, steps, moment, traced)
         bos, eos = self.added_bos, self.added_eos
         if bos and output.startswith(bos) and not pieces_of(output)[0][1].is_input:
             output = output[len(bos) :]
@@ -147,21 +160,26 @@ class LoadedTemplate:
                 self._needs_parts = True
         return self.program.run(variables(True) | self.tokens, State(2 * steps, moment, traced=True))
 
+    def _try(self, **given: Any) -> str | None:
+        def variables(_: bool) -> dict[str, Any]:
+            built: dict[str, Any] = received(given)
+            for message in built["messages"] if self.capabilities.needs_typed_content else ():
+                if message["content"] is not None:
+                    message["content"] = text_parts(message["content"])
+            return built
+
+        try:
+            return str(self._run(variables, PROBE_STEPS, PROBE_TIME, traced=False))
+        except TemplateFailure:
+            return None
+
     @cached_property
     def _reasoning(self) -> Reasoning:
-        def render(**given: Any) -> str | None:
-            def variables(_: bool) -> dict[str, Any]:
-                built: dict[str, Any] = received(given)
-                for message in built["messages"] if self.capabilities.needs_typed_content else ():
-                    message["content"] = message["content"] and text_parts(message["content"])
-                return built
+        return infer_reasoning(self.text, self._try, self.capabilities)
 
-            try:
-                return str(self._run(variables, STEPS, PROBE_TIME, traced=False))
-            except TemplateFailure:
-                return None
-
-        return infer_reasoning(self.text, render, self.capabilities)
+    @cached_property
+    def _written_call(self) -> str:
+        return written_call(self._try) if "tool_calls" in self.text else ""
 
     def _inferred_opener(self, stage: Stage) -> str:
         """The generation prompt, with an empty thought if the model has tags for one."""

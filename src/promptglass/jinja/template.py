@@ -75,7 +75,8 @@ class ChatTemplate:
         refusals.check_request(messages, tools or [], format, self.projector)
         template = self._load(self.source_for(tools))
         thinking = bool(think) if think is not None else "enable_thinking" in template.names and default.thinks
-        chat = conversation.Chat(messages, tools or [], thinking, think if isinstance(think, str) else None, format)
+        effort = think if isinstance(think, str) else None
+        chat = conversation.Chat(messages, tools or [], thinking, effort, conversation.answer_schema(format))
 
         moment = run.moment or datetime.datetime.now()
         output = template.apply(chat, moment, traced=run.spans is not None)

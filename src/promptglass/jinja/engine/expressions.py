@@ -15,8 +15,8 @@ from promptglass.jinja.engine.collection_methods import OBJECT_METHODS
 from promptglass.jinja.engine.functions import FUNCTIONS
 from promptglass.jinja.engine.loops import LOOP, LOOP_MEMBERS, loop_object
 from promptglass.jinja.engine.parser import Tree
-from promptglass.jinja.engine.state import Failure, Stop, Unknown, pay_for
-from promptglass.jinja.engine.tests import TESTS
+from promptglass.jinja.engine.state import SHORT_TEXT, Failure, Stop, Unknown, pay_for
+from promptglass.jinja.engine.tests import TESTS, TYPE_TESTS
 from promptglass.jinja.engine.values import (
     ARRAYS,
     UNDEFINED,
@@ -35,7 +35,6 @@ Expression = Callable[[Scope], Any]
 Arguments = Callable[[Scope], tuple[list[Any], dict[str, Any]]]
 
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "lteq": "<=", "gt": ">", "gteq": ">=", "in": "in", "notin": "not in"}
-_SHORT_TEXT = 1024
 
 
 def blaming(node: nodes.Node, code: Callable[..., Any], *operands: Expression) -> Expression:
@@ -51,6 +50,17 @@ def blaming(node: nodes.Node, code: Callable[..., Any], *operands: Expression) -
     return run
 
 
+def _has_arguments(node: nodes.Filter | nodes.Test) -> bool:
+    return bool(node.args or node.kwargs or node.dyn_args or node.dyn_kwargs)
+
+
+def _is_top(node: nodes.Node | None, expression: nodes.Node) -> bool:
+    """Whether the node is the whole expression. `a is not b` is one node to llama.cpp, and two to jinja2."""
+    if isinstance(expression, nodes.Not) and expression.lineno == expression.node.lineno:
+        return node is expression.node
+    return node is expression
+
+
 def call(function: Any, scope: Scope, args: list[Any], kwargs: dict[str, Any]) -> Any:
     if type(function) is Macro:
         return function.call(scope, args, kwargs)
@@ -61,6 +71,9 @@ def call(function: Any, scope: Scope, args: list[Any], kwargs: dict[str, Any]) -
 
 
 class ExpressionCompiler:
+    takes_shortcuts = True
+    """Whether a closure may read a variable without going through `expression`."""
+
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
 
@@ -75,7 +88,7 @@ class ExpressionCompiler:
 
     def arguments(self, node: nodes.Call | nodes.Filter | nodes.Test) -> Arguments:
         positional = [self.expression(arg) for arg in node.args]
-        named = [(keyword.key, self.expression(keyword.value)) for keyword in node.kwargs]
+        named = [(str(keyword.key), self.expression(keyword.value)) for keyword in node.kwargs]
         spread, spread_named = (arg and self.expression(arg) for arg in (node.dyn_args, node.dyn_kwargs))
 
         def run(scope: Scope) -> tuple[list[Any], dict[str, Any]]:
@@ -144,7 +157,18 @@ class ExpressionCompiler:
             found = value.get(name, missing)
             return missing if type(found) is Undefined else found
 
-        return run
+        if not self.takes_shortcuts or not isinstance(node.node, nodes.Name):
+            return run
+        variable = node.node.name
+
+        def run_on_variable(scope: Scope) -> Any:
+            value: Any = scope.get(variable)
+            if type(value) not in plain:
+                return slow(node, owner(scope), name)
+            found = value.get(name, missing)
+            return missing if type(found) is Undefined else found
+
+        return run_on_variable
 
     def _getitem(self, node: nodes.Getitem) -> Expression:
         if isinstance(node.arg, nodes.Slice):
@@ -198,7 +222,7 @@ class ExpressionCompiler:
 
     def filtered(self, place: nodes.Node, node: nodes.Filter, operand: Expression) -> Expression:
         name, arguments = node.name, self.arguments(node)
-        bare = not (node.args or node.kwargs or node.dyn_args or node.dyn_kwargs)
+        bare = not _has_arguments(node)
         counts = bare and name == "length"
 
         def run(scope: Scope) -> Any:
@@ -217,8 +241,9 @@ class ExpressionCompiler:
     def _test(self, node: nodes.Test) -> Expression:
         name, test = node.name, TESTS.get(node.name)
         operand, arguments = self.operand(node.node, f"is {name}"), self.arguments(node)
-        if name in ("defined", "none", "string", "mapping") and test and not (node.args or node.kwargs):
-            return lambda scope: test(operand(scope))
+        if name in TYPE_TESTS and not _has_arguments(node):
+            types = TYPE_TESTS[name]
+            return lambda scope: type(operand(scope)) in types
 
         def check(value: Any, given: tuple[list[Any], dict[str, Any]]) -> Any:
             if test is None:
@@ -274,7 +299,7 @@ class ExpressionCompiler:
             value = first(scope)
             for step, symbol, joins, operand in steps:
                 right = operand(scope)
-                if joins and type(value) is str is type(right) and len(value) + len(right) < _SHORT_TEXT:
+                if joins and type(value) is str is type(right) and len(value) + len(right) < SHORT_TEXT:
                     value += right
                     continue
                 try:
@@ -320,7 +345,7 @@ class ExpressionCompiler:
                 return chosen(scope) if test(scope) else otherwise(scope)
             except Stop as stop:
                 # With no `else`, llama.cpp lays the failures of both sides at the `if`.
-                if not node.expr2 and (stop.node is node.test or stop.node is node.expr1):
+                if not node.expr2 and any(_is_top(stop.node, side) for side in (node.test, node.expr1)):
                     stop.node = None
                 stop.blame(node)
                 raise

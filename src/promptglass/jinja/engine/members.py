@@ -7,7 +7,7 @@ from typing import Any
 
 from promptglass.jinja.engine.collection_methods import LIST_METHODS, OBJECT_METHODS, attribute_of, like
 from promptglass.jinja.engine.printing import as_string, to_json, with_mark_of
-from promptglass.jinja.engine.state import Failure, Unknown, pay_for, spend
+from promptglass.jinja.engine.state import SHORT_TEXT, Failure, Unknown, pay_for, spend
 from promptglass.jinja.engine.string_methods import STRING_METHODS
 from promptglass.jinja.engine.text import decode, fuse
 from promptglass.jinja.engine.values import (
@@ -45,9 +45,8 @@ def _default(value: Any, fallback: Any, /, boolean: Any = False) -> Any:
 def _map(items: Any, /, *args: Any, **kwargs: Any) -> Any:
     spend(16 * len(items))
     if not args:
-        return like(
-            items, [attribute_of(item, kwargs["attribute"], kwargs.get("default", UNDEFINED)) for item in items]
-        )
+        attribute, default = kwargs["attribute"], kwargs.get("default", UNDEFINED)
+        return like(items, [attribute_of(item, attribute, default) for item in items])
     if not isinstance(args[0], str):
         raise Failure("map: filter name must be a string")
     if args[0] == "map":
@@ -71,20 +70,25 @@ def _giving(make: Callable[[], Any], names: str) -> Methods:
     return dict.fromkeys(names.split(), lambda *_, **__: make())
 
 
-def _scalar(to_text: Callable[[Any], str], **others: Callable[..., Any]) -> Methods:
-    return {"default": _default, "tojson": to_json, "string": to_text, "safe": to_text, **others}
+def _scalar(to_text: Callable[[Any], str]) -> Methods:
+    return {"default": _default, "tojson": to_json, "string": to_text, "safe": to_text}
 
 
-_NUMERIC: Methods = {"int": lambda value, /, *_, **__: as_integer(value), "float": lambda value, /, *_: float(value)}
-_LISTS = LIST_METHODS | {"default": _default, "map": _map, "slice": take_slice}
+_CONVERSIONS: Methods = {
+    "int": lambda value, /, *_, **__: as_integer(value),
+    "float": lambda value, /, *_: float(value),
+}
+_NUMBERS: Methods = {**_CONVERSIONS, "abs": lambda value, /: -value if value < 0 else value}
+_SEQUENCES: Methods = {"default": _default, "slice": take_slice}
+_LISTS = LIST_METHODS | _SEQUENCES | {"map": _map}
 _BY_KIND: dict[str, Methods] = {
-    "String": STRING_METHODS | {"slice": take_slice},
+    "String": STRING_METHODS | _SEQUENCES,
     "Array": _LISTS,
     "Tuple": _LISTS,
     "Object": OBJECT_METHODS,
-    "Integer": _scalar(to_json, abs=abs, **_NUMERIC),
-    "Float": _scalar(lambda value: with_mark_of(value, repr(value)), abs=lambda x: -x if x < 0 else x, **_NUMERIC),
-    "Boolean": _scalar(as_string, **_NUMERIC),
+    "Integer": _scalar(to_json) | _NUMBERS,
+    "Float": _scalar(lambda value: with_mark_of(value, repr(value))) | _NUMBERS,
+    "Boolean": _scalar(as_string) | _CONVERSIONS,
     "None": _scalar(as_string) | _giving(list, "items map reject rejectattr select selectattr unique"),
     "Undefined": {
         "default": _default,
@@ -97,7 +101,8 @@ _BY_KIND: dict[str, Methods] = {
         **_giving(Undefined, "first last max min"),
     },
 }
-METHODS = {python_type: _BY_KIND[kind] for python_type, kind in KIND.items() if kind != "Function"} | {Namespace: {}}
+METHODS = {python_type: _BY_KIND[kind] for python_type, kind in KIND.items() if kind != "Function"}
+METHODS[Namespace] = {}
 
 
 def find_method(value: Any, name: str) -> Callable[..., Any] | None:
@@ -119,7 +124,8 @@ def invoke(name: str, code: Callable[..., Any], args: Sequence[Any], kwargs: Map
     """Call one of our functions. Their signatures say which calls we reproduce; any other is declined."""
     if name not in _FREE:
         for value in args:
-            pay_for(value)
+            if type(value) is not str or len(value) > SHORT_TEXT:
+                pay_for(value)
     try:
         return code(*args, **kwargs)
     except (TypeError, LookupError, OverflowError):
@@ -129,7 +135,7 @@ def invoke(name: str, code: Callable[..., Any], args: Sequence[Any], kwargs: Map
 
 def apply_filter(name: str, value: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     name = _ALIASES.get(name, name)
-    if name in _TEXT_FILTERS and type(value) is not Undefined:
+    if name in _TEXT_FILTERS and type(value) not in (str, Undefined):
         value = as_string(value)
     return invoke(name, require_method(value, name), (value, *args), kwargs)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from promptglass.jinja.engine.printing import as_string
-from promptglass.jinja.engine.state import Failure, Unknown, pay_for, pay_for_list, pay_for_text, spend
+from promptglass.jinja.engine.state import SHORT_TEXT, Failure, Unknown, pay_for, pay_for_list, pay_for_text, spend
 from promptglass.jinja.engine.text import concatenate
 from promptglass.jinja.engine.values import (
     ARRAYS,
@@ -33,6 +33,9 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "%": lambda a, b: int(math.fmod(a, b)) if is_integer(a) and is_integer(b) else math.fmod(a, b),
     **_ORDERINGS,
 }
+# The commonest cases, in which Python and llama.cpp agree.
+_ON_INTEGERS = {"+": operator.add, "-": operator.sub, "==": operator.eq, "!=": operator.ne, **_ORDERINGS}
+_ON_TEXT = {"==": operator.eq, "!=": operator.ne, "in": lambda a, b: a in b, "not in": lambda a, b: a not in b}
 
 
 def _floor(number: float) -> float:
@@ -40,6 +43,11 @@ def _floor(number: float) -> float:
 
 
 def binary(symbol: str, left: Any, right: Any) -> Any:
+    kind = type(left)
+    if kind is int is type(right) and symbol in _ON_INTEGERS and abs(left) + abs(right) < 2**53:
+        return _ON_INTEGERS[symbol](left, right)
+    if kind is str is type(right) and symbol in _ON_TEXT and len(right) <= SHORT_TEXT:
+        return _ON_TEXT[symbol](left, right)
     if symbol in ("==", "!="):
         return equal(left, right) == (symbol == "==")
     if symbol in ("in", "not in") and _can_search(left, right):

@@ -42,6 +42,8 @@ class Tree(Parser):
         self.stream = TokenStream(self.tokens.items, None, None)
         self.extents: dict[int, tuple[int, int]] = {}
         """By a node's id, its first token and the one after its last, parentheses included."""
+        self.setting_variables: set[int] = set()
+        """The ids of the statements in which a `set` or a `macro` gives a variable a value."""
         self._depth = 0
         try:
             self.body = self.subparse()
@@ -61,7 +63,7 @@ class Tree(Parser):
             raise too_deep()
 
     def parse_statement(self) -> nodes.Node | list[nodes.Node]:
-        start, depth = self.stream.current, self._depth
+        start, depth, setting = self.stream.current, self._depth, len(self.setting_variables)
         if start.test_any("name:generation", "name:endgeneration", "name:break", "name:continue"):
             next(self.stream)
             jump = {"break": nodes.Break, "continue": nodes.Continue}.get(start.value)
@@ -72,6 +74,9 @@ class Tree(Parser):
         node: Any = super().parse_statement()
         self._depth = depth
         self.extents[id(node)] = start.lineno, self._index
+        is_setting = start.value == "macro" or (start.value == "set" and not isinstance(node.target, nodes.Getattr))
+        if is_setting or len(self.setting_variables) > setting:
+            self.setting_variables.add(id(node))
         self._check_statement(node)
         return node  # type: ignore[no-any-return]
 

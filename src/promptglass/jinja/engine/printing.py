@@ -8,7 +8,7 @@ import re
 from json.encoder import encode_basestring
 from typing import Any
 
-from promptglass.jinja.engine.state import STATE, Failure, Unknown, pay_for_text, spend, too_deep
+from promptglass.jinja.engine.state import SHORT_TEXT, STATE, Failure, Unknown, pay_for_text, spend, too_deep
 from promptglass.jinja.engine.text import Text, concatenate, decode, derived, fuse, marked
 from promptglass.jinja.engine.values import (
     ARRAYS,
@@ -66,7 +66,7 @@ def note_all(value: Any, depth: int = 0) -> None:
 def _enter(container: Any, depth: int) -> None:
     if depth > VALUE_DEPTH:
         raise too_deep()
-    spend(8 + 8 * len(container))
+    spend(16 + 8 * len(container))
 
 
 def _gather(value: Any, out: list[str], start: int) -> None:
@@ -76,7 +76,7 @@ def _gather(value: Any, out: list[str], start: int) -> None:
 
 
 def _quote(text: str) -> str:
-    if len(text) > 255:
+    if len(text) > SHORT_TEXT:
         pay_for_text(len(text))
     if isinstance(text, Text):
         spend(8 * len(text.pieces))
@@ -176,7 +176,6 @@ def to_json(
     indent: Any = UNDEFINED,
     separators: Any = UNDEFINED,
     sort_keys: Any = False,
-    **_: Any,
 ) -> str:
     """Keys keep their order, and neither HTML nor Unicode is escaped."""
     note_all(value)

@@ -108,4 +108,6 @@ class Program:
         return f"\n------------\nWhile executing {name} at {excerpt}\nError: {failure.message}".partition("\0")[0]
 
     def _position(self, stop: Stop) -> Position | None:
-        return stop.node and self.source.position(*self.tree.tag_around(self.tree.place(stop.node)[1]))  # type: ignore[no-any-return]
+        if stop.node is None:
+            return None
+        return self.source.position(*self.tree.tag_around(self.tree.place(stop.node)[1]))

@@ -11,10 +11,12 @@ from promptglass import limits
 from promptglass.errors import LimitError
 from promptglass.remarks import Remark
 
-STEPS = 10_000_000
+STEPS = 5_000_000
 """A step is about one operation of a template, one item of a list, or 32 bytes of a string."""
 LIST_LENGTH = 1_000_000
 MACRO_DEPTH = 64
+SHORT_TEXT = 1024
+"""A string up to this long costs nothing beyond the operation that handles it."""
 
 
 class Stop(Exception):
@@ -106,7 +108,7 @@ def pay_for_list(length: int) -> None:
 def pay_for(value: Any) -> None:
     """Charge for one pass over a value."""
     if isinstance(value, str):
-        if len(value) > 255:
+        if len(value) > SHORT_TEXT:
             pay_for_text(len(value))
     elif isinstance(value, (list, dict, tuple)):
         pay_for_list(len(value))

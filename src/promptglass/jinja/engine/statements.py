@@ -67,7 +67,7 @@ class Compiler(ExpressionCompiler):
         """The steps that one run of a body is charged, whichever of its branches it takes."""
         first, end = self.tree.extents[id(node)]
         spans = self.tree.tokens.spans
-        return 8 + (end - first) // 8 + (spans[end][0] - spans[first][0]) // 1024
+        return 8 + (end - first) // 4 + (spans[end][0] - spans[first][0]) // 1024
 
     def _if(self, node: nodes.If) -> Statement:
         # Most branches never run, so each is compiled when it first does.
@@ -137,9 +137,10 @@ class Compiler(ExpressionCompiler):
     _assignblock = _assign
 
     def _loop_items(self, node: nodes.For, bind: Binder, cost: int) -> Callable[[Scope], list[Any]]:
-        source, condition = node.iter, None
+        source: Any = node.iter
+        condition = None
         if isinstance(source, nodes.CondExpr) and not source.expr2:
-            source, condition = source.expr1, self.expression(source.test)
+            condition, source = self.expression(source.test), source.expr1
         iterable, unpacked = self.operand(source, "(index)"), isinstance(node.target, nodes.Tuple)
 
         def run(scope: Scope) -> list[Any]:
@@ -157,23 +158,22 @@ class Compiler(ExpressionCompiler):
 
         return run
 
-    def turn(self, node: nodes.For) -> list[Statement]:
-        """The body of a loop."""
-        return self.block(node.body)
-
     def _for(self, node: nodes.For) -> Statement:
         bind, cost = self.binder(node.target), self._cost(node)
-        loop_items, body, otherwise = self._loop_items(node, bind, cost), self.turn(node), self.block(node.else_)
+        loop_items, body, otherwise = self._loop_items(node, bind, cost), self.block(node.body), self.block(node.else_)
+        sets_variables = id(node) in self.tree.setting_variables
 
         def run(scope: Scope, out: list[str]) -> None:
             state, price, completed = STATE.get(), cost + (len(scope) >> 3), False
             try:
-                items = loop_items(scope)
+                state.steps -= len(scope) >> 3
+                items, inner = loop_items(scope), scope.copy()
                 for index, item in enumerate(items):
                     state.steps -= price
                     if state.steps < 0:
                         raise too_many_steps()
-                    inner = scope.copy()
+                    if sets_variables and index:
+                        inner = scope.copy()
                     inner[LOOP] = index, items
                     bind(inner, item)
                     try:
@@ -214,7 +214,7 @@ class Compiler(ExpressionCompiler):
                 state, scope = STATE.get(), (caller if home is None else home).copy()
                 if state.depth >= MACRO_DEPTH:
                     raise Exhausted(Remark("jinja.too-many-calls", limit=MACRO_DEPTH))
-                spend(16 + cost + (len(scope) >> 3))
+                spend(48 + cost + (len(scope) >> 3))
                 # Keywords are looked for only among as many parameters as there are arguments.
                 for index, (parameter, default) in parameters:
                     if index < len(args) + len(kwargs):

@@ -42,6 +42,7 @@ def _title(data: bytes) -> bytes:
 def _strippable(chars: Any) -> str:
     if type(chars) is Undefined:
         return SPACE
+    spend(len(as_string(chars)) >> 2)
     return "".join(set(as_string(chars)))
 
 
@@ -99,6 +100,7 @@ def _indent(text: str, /, width: Any = UNDEFINED, first: Any = False, blank: Any
         pay_for_text(width)
         margin = " " * width
     *lines, last = _split(text, "\n")
+    spend(8 * len(lines))
     out: list[str] = []
     started = False
     for line in [*lines, last] if last else lines:
@@ -129,17 +131,12 @@ def _has_affix(name: str, text: str, affix: Any, /, *_: Any) -> bool:
     return text.startswith(affix) if name == "startswith" else text.endswith(affix)
 
 
-def _default(text: str, fallback: Any = UNDEFINED, /, boolean: Any = False) -> Any:
-    return fallback if boolean and not text and type(fallback) is not Undefined else text
-
-
 def _join(*_: Any, **__: Any) -> str:
     raise NotImplementedThere("String join builtin not implemented")
 
 
 STRING_METHODS: dict[str, Callable[..., Any]] = {
     "capitalize": partial(_recase_parts, bytes.capitalize),
-    "default": _default,
     "endswith": partial(_has_affix, "endswith"),
     "float": _to_float,
     "format": _format,

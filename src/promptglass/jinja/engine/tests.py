@@ -13,9 +13,12 @@ from promptglass.jinja.engine.state import Failure, NotImplementedThere, Unknown
 from promptglass.jinja.engine.values import KIND, Undefined, expect, kind_of
 
 
-def _of_kind(*kinds: str) -> Callable[..., bool]:
-    types = frozenset(python_type for python_type, kind in KIND.items() if kind in kinds)
-    return lambda value, *_: type(value) in types
+def _types(*kinds: str) -> frozenset[type]:
+    return frozenset(python_type for python_type, kind in KIND.items() if kind in kinds)
+
+
+def _has_type(types: frozenset[type], value: Any, *_: Any) -> bool:
+    return type(value) in types
 
 
 def _is_divisible(value: Any, divisor: Any, *_: Any) -> bool:
@@ -53,32 +56,35 @@ def _missing(name: str, *_: Any) -> bool:
 
 _RELATIONS = {"eq": "eq", "equalto": "eq", "ne": "ne", "ge": "ge"}
 _RELATIONS |= {"gt": "gt", "greaterthan": "gt", "lt": "lt", "lessthan": "lt"}
-_is_iterable = _of_kind("Object", "Array", "Tuple", "String", "Undefined")
+_ITERABLE = _types("Object", "Array", "Tuple", "String", "Undefined")
 
+TYPE_TESTS = {
+    "boolean": _types("Boolean"),
+    "callable": _types("Function"),
+    "defined": frozenset(KIND) - {Undefined},
+    "float": _types("Float"),
+    "integer": _types("Integer"),
+    "iterable": _ITERABLE,
+    "mapping": _types("Object"),
+    "none": _types("None"),
+    "number": _types("Integer", "Float"),
+    "sequence": _ITERABLE,
+    "string": _types("String"),
+    "undefined": _types("Undefined"),
+}
 TESTS: dict[str, Callable[..., bool]] = {
-    "boolean": _of_kind("Boolean"),
-    "callable": _of_kind("Function"),
-    "defined": lambda value, *_: type(value) is not Undefined,
     "divisibleby": _is_divisible,
     "escaped": partial(_missing, "escaped"),
     "even": lambda value, *_: _is_divisible(value, 2),
     "false": lambda value, *_: value is False,
     "filter": partial(_missing, "filter"),
-    "float": _of_kind("Float"),
     "in": lambda value, haystack, *_: contains(value, haystack),
-    "integer": _of_kind("Integer"),
-    "iterable": _is_iterable,
     "lower": partial(_lacks, "[A-Z]"),
-    "mapping": _of_kind("Object"),
-    "none": _of_kind("None"),
-    "number": _of_kind("Integer", "Float"),
     "odd": lambda value, *_: not _is_divisible(value, 2),
     "sameas": _is_same,
-    "sequence": _is_iterable,
-    "string": _of_kind("String"),
     "test": _is_test,
     "true": lambda value, *_: value is True,
-    "undefined": _of_kind("Undefined"),
     "upper": partial(_lacks, "[a-z]"),
+    **{name: partial(_has_type, types) for name, types in TYPE_TESTS.items()},
     **{name: partial(compare, getattr(operator, relation)) for name, relation in _RELATIONS.items()},
 }

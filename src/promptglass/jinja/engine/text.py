@@ -109,7 +109,7 @@ def pieces_of(data: str) -> Sequence[Piece]:
 def concatenate(strings: Sequence[str]) -> str:
     """Join strings, keeping any marks."""
     pay_for_text(sum(map(len, strings)))
-    if Text not in map(type, strings):
+    if Text not in set(map(type, strings)):
         return "".join(strings)
     pieces: list[Piece] = []
     for string in strings:
@@ -120,7 +120,7 @@ def concatenate(strings: Sequence[str]) -> str:
 
 
 def fuse(data: str, *, like: str | None = None) -> str:
-    """The same text as one part, which is what most of llama.cpp's functions return. It is input if all of `like` is."""
+    """The text as one part, as most of llama.cpp's functions return it. It is input if all of `like` is."""
     if not isinstance(data, Text):
         return data
     spend(4 * len(data.pieces))

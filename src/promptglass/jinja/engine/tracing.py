@@ -61,15 +61,17 @@ class TracingCompiler(Compiler):
 
         def run(scope: Scope, value: Any) -> None:
             bind(scope, value)
-            if type(value) is MarkedDict and value.mark.owner and LOOP in scope:
-                if is_loop_variable or _OWNER not in scope:
-                    scope[_OWNER] = value.mark.owner
+            is_free = is_loop_variable or (LOOP in scope and _OWNER not in scope)
+            if is_free and type(value) is MarkedDict and value.mark.owner:
+                scope[_OWNER] = value.mark.owner
 
         return run
 
 
 class WatchingCompiler(TracingCompiler):
     """Fills `State.uses` where llama.cpp counts a value as used. Tracing gives every string an identity of its own."""
+
+    takes_shortcuts = False
 
     @staticmethod
     def _noting(expression: Expression, use: str) -> Expression:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from promptglass.jinja.engine.state import STATE, Failure, Unknown, pay_for, too_deep
+from promptglass.jinja.engine.state import STATE, Failure, Unknown, pay_for, spend, too_deep
 from promptglass.jinja.engine.text import Mark, Text
 from promptglass.remarks import Remark
 
@@ -145,7 +145,7 @@ def is_hashable(value: Any, depth: int = 0) -> bool:
         return not isinstance(value, (Undefined, Callee))
     if depth > VALUE_DEPTH:
         raise too_deep()
-    pay_for(value)
+    spend(16 + 8 * len(value))
     for item in value.values() if isinstance(value, dict) else value:
         if isinstance(item, (list, dict)) or not is_hashable(item, depth + 1):
             return False

@@ -1,11 +1,15 @@
-"""The reasoning tags that llama-server infers by rendering made-up conversations and comparing the results.
+"""What llama-server infers about a template of no known family, by comparing renderings of made-up conversations.
 
-They decide whether `enable_thinking` is on by default, and what precedes a message that the model is to continue.
+The reasoning tags decide whether `enable_thinking` is on by default, and what precedes a message that the model is to
+continue. The tool call format decides whether schemas are read, and whether llama-server starts at all.
 """
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 
 from promptglass.jinja.capabilities import Capabilities
@@ -20,22 +24,18 @@ _THOUGHT = "REASON_PART I am thinking END_R"
 _USER = {"role": "user", "content": "U_USER_MSG Hello END_U"}
 _ANSWER = {"role": "assistant", "content": "A_ASST_MSG I can help END_A"}
 _REASONED = _ANSWER | {"reasoning_content": _THOUGHT}
-_ARGUMENTS = {"AA_ARG_FST_AA": ("First", "VVVV"), "BB_ARG_SND_BB": ("Second", "XXXX")}
+_ARGUMENTS = {"AA_ARG_FST_AA": "First", "BB_ARG_SND_BB": "Second"}
 _SCHEMA = {
     "type": "object",
-    "properties": {name: {"type": "string", "description": f"{nth} argument"} for name, (nth, _) in _ARGUMENTS.items()},
+    "properties": {name: {"type": "string", "description": f"{nth} argument"} for name, nth in _ARGUMENTS.items()},
     "required": [],
 }
 _TOOLS = [
     {"type": "function", "function": {"name": name, "description": f"Test function {word}", "parameters": _SCHEMA}}
     for name, word in (("FFF_FIRST_FUN_F", "foo"), ("SSS_SECOND_FUN_S", "bar"))
 ]
-_CALLED = {"name": "FFF_FIRST_FUN_F", "arguments": {name: value for name, (_, value) in _ARGUMENTS.items()}}
-_CALLING: Entry = _REASONED | {
-    "content": None,
-    "tool_calls": [{"id": "call00001", "type": "function", "function": _CALLED}],
-}
 _ANCHOR = 64
+_OCCURRENCES = 8
 _CLOSERS = {"<": ">", "[": "]"}
 
 
@@ -45,9 +45,37 @@ class Reasoning(NamedTuple):
     end: str = ""
 
 
+def _calling(*values: str, **fields: str | None) -> Entry:
+    function = {"name": "FFF_FIRST_FUN_F", "arguments": dict(zip(_ARGUMENTS, values, strict=True))}
+    return {
+        "role": "assistant",
+        **fields,
+        "tool_calls": [{"id": "call00001", "type": "function", "function": function}],
+    }
+
+
+def written_call(render: Render) -> str:
+    """What the template writes for a tool call, or nothing."""
+    turns = (_ANSWER, _calling("XXXX", "YYYY", content=""))
+    answer, call = (render(messages=[_USER, turn], tools=_TOOLS, enable_thinking=True) for turn in turns)
+    return "" if answer is None or call is None else differing(answer, call)[1]
+
+
+def is_broken_json(call: str) -> bool:
+    """Whether a written call looks like JSON to llama-server, which then fails to parse it."""
+    if not re.search(r'[{:]\s*"FFF_FIRST_FUN_F"', call, re.ASCII):
+        return False
+    try:
+        json.loads(call[call.index("{") : call.rindex("}") + 1])
+    except (ValueError, RecursionError):
+        return True
+    return False
+
+
 def infer_reasoning(source: str, render: Render, capabilities: Capabilities) -> Reasoning:
     reasoning = _from_switch(render, _from_history(render))
-    calling = render(messages=[_USER, _CALLING], tools=_TOOLS, enable_thinking=True)
+    turn = _calling("VVVV", "XXXX", content=None, reasoning_content=_THOUGHT)
+    calling = render(messages=[_USER, turn], tools=_TOOLS, enable_thinking=True)
     if calling and _THOUGHT in calling:
         answering = render(messages=[_USER, _REASONED], tools=_TOOLS, enable_thinking=True)
         if answering is not None and _THOUGHT not in answering and capabilities.tool_calls:
@@ -64,9 +92,9 @@ def _marker_end(text: str, start: int) -> int:
 
 def _tags_around(output: str, *, padded: bool) -> tuple[str, str]:
     """The markers on both sides of the thought, or else only the one after it."""
-    fallback, at = None, output.find(_THOUGHT)
-    while at >= 0:
-        after = at + len(_THOUGHT)
+    fallback = None
+    for thought in islice(re.finditer(_THOUGHT, output), _OCCURRENCES):
+        at, after = thought.span()
         marker = len(output) - len(output[after:].lstrip(SPACE))
         end = _marker_end(output, marker)
         before = output[:at].rstrip(SPACE)
@@ -75,7 +103,6 @@ def _tags_around(output: str, *, padded: bool) -> tuple[str, str]:
         if end and start >= 0:
             return output[start:at], output[after if padded else marker : end]
         fallback = output[marker:end] if fallback is None else fallback
-        at = output.find(_THOUGHT, after) if output.count(_THOUGHT) < _ANCHOR else -1
     return "", fallback or ""
 
 
