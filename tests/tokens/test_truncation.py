@@ -1,4 +1,6 @@
+import itertools
 import random
+import types
 
 import pytest
 from support.gguf_files import write_model
@@ -29,7 +31,7 @@ APART = [
 ]
 NOT_APART = [
     # Longer, or empty, or failing, for some numbers of messages.
-    '{{ if lt (len .Messages) 30 }}{{ range .Messages }}{{ .Content }} {{ end }}{{ end }}{{ printf "%*s" 9 "" }}',
+    "{{ if lt (len .Messages) 30 }}{{ range .Messages }}{{ .Content }} {{ end }}{{ end }}",
     "{{ if ne (len .Messages) 41 }}{{ range .Messages }}{{ .Content }} {{ end }}{{ end }}",
     "{{ range $i, $_ := .Messages }}{{ if and (eq $i 0) (lt (len .Content) 3) }}{{ break }}{{ end }}"
     "{{ .Content }} {{ end }}",
@@ -192,6 +194,7 @@ def test_a_chat_template_fails_at_the_try_that_it_refuses(base):
 def test_num_ctx_zero_drops_all_for_a_go_template_and_nothing_for_a_chat_template(base):
     body = chat("a", "b", "c", num_ctx=0)
     assert base.render(body).prompt == "c;"
+    assert base.render(chat("a" * 200, "b", num_ctx=0)).prompt == "b;"
     assert base.replace(template=None, chat_template=ALTERNATING).render(body).prompt == "a;b;c;"
 
 
@@ -243,14 +246,17 @@ def test_mlx_models_are_not_truncated(base):
     assert (result.dropped, note_ids(result)) == ((), [])
 
 
-def test_a_hopeless_search_is_refused(base, monkeypatch):
+def test_a_hopeless_search_is_refused_at_once(base, monkeypatch):
+    clock = itertools.count(step=0.1)
+    monkeypatch.setattr(truncation_search, "time", types.SimpleNamespace(monotonic=clock.__next__))
     model = base.replace(template=NOT_APART[4])
     with pytest.raises(LimitError, match="5000 messages"):
         model.render(chat(*["word word"] * 5000, num_ctx=100))
+    assert next(clock) < 2
     assert len(model.render(chat(*["word word"] * 5000, num_ctx=49_900)).dropped) == 9
-    monkeypatch.setattr(truncation_search, "TRIED_CHARACTERS", 10_000)
-    with pytest.raises(LimitError):
-        model.render(chat(*["word word"] * 100, num_ctx=100))
+    # The forecast lets this one start, and the deadline ends it.
+    with pytest.raises(LimitError, match="500 messages"):
+        model.render(chat(*["word word"] * 500, num_ctx=100))
 
 
 def test_a_search_that_meets_a_new_huge_word_at_each_try_is_refused(base):

@@ -9,6 +9,8 @@ need not shrink as messages go, so we make the same tries in the same order, and
 
 from __future__ import annotations
 
+import math
+import time
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import accumulate
@@ -26,12 +28,10 @@ if TYPE_CHECKING:
     from promptglass.run import Run
     from promptglass.tokens.counter import TokenCounter
 
-TRIED_MESSAGES = 4_000_000
-TRIED_MESSAGES_IN_JINJA = 600_000
-TRIED_CHARACTERS = 4_000_000_000
-"""These three are summed over all the tries of one request."""
+SEARCH_SECONDS = 60
+"""Each try is bounded by the limits of its template, and only the clock can bound their sum for every kind."""
 
-_TRIES_BEFORE_FORECAST = 8
+_TRIES_BEFORE_FORECAST = 4
 _ROOMY_CHARACTERS_PER_TOKEN = 8
 
 
@@ -49,8 +49,8 @@ class Search:
         self.system = [messages[at] for at in self.system_places]
         self.images_before = list(accumulate((len(message.images or ()) for message in messages), initial=0))
         self.overlong_ending = ""
-        self.message_budget = TRIED_MESSAGES_IN_JINJA if self.is_native else TRIED_MESSAGES
-        self.character_budget = TRIED_CHARACTERS
+        self.deadline = time.monotonic() + SEARCH_SECONDS
+        self.best_seconds_per_message = math.inf
 
     def first_kept(self, whole_prompt: str) -> int:
         self.overlong_ending = self._overlong_ending(whole_prompt)
@@ -82,25 +82,26 @@ class Search:
             count = self.counter.least_count(prompt[-size:])
             if count > limit:
                 return prompt[-size:]
-            size = min(size * limit // max(count, 1), 4 * size) + size // 16
+            size = int(size * (min((limit + 1) / max(count, 1), 4) + 0.06))
         return ""
 
     def _try(self, start: int) -> str:
         try:
             return self._render(self._system_before(start) + self.messages[start:])
         except OllamaError as error:
-            name = (
-                "context.failed-after-drop-default" if self.window.source == "default" else "context.failed-after-drop"
-            )
-            error.hint = Remark(name, first=self.messages[start].path, num_ctx=self.window.limit)
+            first, limit = self.messages[start].path, self.window.limit
+            if self.window.source == "default":
+                error.hint = Remark("context.failed-after-drop-default", first=first, num_ctx=limit)
+            else:
+                error.hint = Remark("context.failed-after-drop", first=first, num_ctx=limit)
             raise
 
     def _render(self, messages: list[Message]) -> str:
-        prompt = self.writer(messages, self.run)
-        self.message_budget -= len(messages)
-        self.character_budget -= len(prompt)
-        if self.message_budget < 0 or self.character_budget < 0:
+        began = time.monotonic()
+        if began > self.deadline:
             raise self._too_much_work()
+        prompt = self.writer(messages, self.run)
+        self.best_seconds_per_message = min(self.best_seconds_per_message, (time.monotonic() - began) / len(messages))
         return prompt
 
     def _system_before(self, start: int) -> list[Message]:
@@ -149,12 +150,12 @@ class Search:
         return set(turns[:proven])
 
     def _refuse_if_hopeless(self) -> None:
-        """Rather than use up the budget first. At most as many messages stay as a roomy guess would fit."""
+        """Rather than use up the time first. At most as many messages stay as a roomy guess would fit."""
         sizes = list(accumulate(len(message.content) + 1 for message in reversed(self.messages)))
         kept = bisect_left(sizes, _ROOMY_CHARACTERS_PER_TOKEN * self.window.limit)
         if self.overlong_ending:
             kept = min(kept, bisect_left(sizes, len(self.overlong_ending)))
-        if (len(sizes) ** 2 - kept**2) // 2 > self.message_budget:
+        if (len(sizes) ** 2 - kept**2) / 2 * self.best_seconds_per_message > SEARCH_SECONDS:
             raise self._too_much_work()
 
     def _too_much_work(self) -> LimitError:
