@@ -116,6 +116,13 @@ def test_a_tokenizer_config_is_not_taken_for_a_request(tmp_path):
     assert run("render", write(tmp_path / "tokenizer_config.json", {"eos_token": ""}), "--user", "x").out == "x!"
 
 
+def test_a_whole_configuration_is_not_taken_for_a_template(tmp_path):
+    config = write(tmp_path / "tokenizer_config.json", {"chat_template": "{{ messages[0].content }}!"})
+    assert run("render", "--chat-template", config, "--user", "x").out == "x!"
+    modelfile = write(tmp_path / "Modelfile", "FROM base\nTEMPLATE {{ .Prompt }}\n")
+    assert "Give it as the SOURCE" in run("render", "--template", modelfile).err
+
+
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [

@@ -16,7 +16,7 @@ from promptglass.cli.inputs import label, split_arguments
 from promptglass.cli.model_options import ModelOptions, model_options
 from promptglass.cli.report import show_notes
 from promptglass.cli.request_options import RequestOptions, request_options
-from promptglass.cli.server_options import context_length_option, date_option, go_template_option
+from promptglass.cli.server_options import server_options
 from promptglass.cli.terminal import out
 from promptglass.cli.text import count
 
@@ -26,9 +26,7 @@ from promptglass.cli.text import count
 @json_option
 @request_options
 @model_options
-@go_template_option
-@context_length_option
-@date_option
+@server_options
 def command(
     arguments: tuple[str, ...],
     as_json: bool,

@@ -41,7 +41,7 @@ class _LazyGroup(click.Group):
         return command
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+        if args[0] not in COMMANDS and not args[0].startswith("-"):
             import difflib
 
             meant = difflib.get_close_matches(args[0], COMMANDS, n=1) or [f"render {args[0]}"]
@@ -76,8 +76,6 @@ def promptglass() -> None:
 
 
 def run(arguments: Sequence[str] | None) -> int:
-    if "_PROMPTGLASS_COMPLETE" in os.environ:
-        promptglass.main(prog_name="promptglass")
     # Not click's own main(), which prints users' text unescaped and gives a closed pipe the status of a failed check.
     given = list(sys.argv[1:] if arguments is None else arguments)
     try:

@@ -12,7 +12,7 @@ from promptglass.cli.command import bundle, option
 from promptglass.cli.inputs import STDIN, is_inline_json, is_request, label, read_input
 from promptglass.cli.report import name_document
 from promptglass.errors import Document
-from promptglass.sources import decode_text, from_text, load
+from promptglass.sources import decode_text, from_text, kind_of, load
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
@@ -31,7 +31,9 @@ class ModelOptions:
     @functools.cached_property
     def overrides(self) -> dict[str, Any]:
         """The fields of `Model` that the options set."""
-        return self._given | {name: _read(self._given[name], name) for name in _TEMPLATE_FILES if name in self._given}
+        return self._given | {
+            name: _read_part(self._given[name], name) for name in _TEMPLATE_FILES if name in self._given
+        }
 
     def load(self, source: str | None) -> Model:
         if source is None:
@@ -51,6 +53,19 @@ class ModelOptions:
         from promptglass.renderers.parsers import usual_parser
 
         return {"parser": usual_parser(self._given["renderer"])}
+
+
+def _read_part(argument: str, part: Document) -> str:
+    """A file that holds more than a template would otherwise render as one, with no error."""
+    text = _read(argument, part)
+    kind = kind_of(text)
+    if kind == "tokenizer_config" and part == "chat_template":
+        name_document(part, f"chat_template of {label(argument)}")
+        if found := (from_text(text) if argument == STDIN else load(argument)).chat_template:
+            return found
+    if kind in ("modelfile", "tokenizer_config"):
+        raise click.UsageError(f"{label(argument)} is more than a template. Give it as the SOURCE.")
+    return text
 
 
 def _read(argument: str, *documents: Document) -> str:

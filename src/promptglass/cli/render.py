@@ -13,7 +13,7 @@ from promptglass.cli.inputs import source_and_request
 from promptglass.cli.model_options import ModelOptions, model_options
 from promptglass.cli.report import show_notes
 from promptglass.cli.request_options import RequestOptions, request_options
-from promptglass.cli.server_options import context_length_option, date_option, go_template_option
+from promptglass.cli.server_options import server_options
 from promptglass.cli.terminal import out
 from promptglass.errors import OllamaError
 from promptglass.sources.environment import variable
@@ -39,9 +39,7 @@ _NEEDS = {"training": "jsonl", "jobs": "jsonl", "end_of_turn": "training"}
 @json_option
 @request_options
 @model_options
-@go_template_option
-@context_length_option
-@date_option
+@server_options
 @option("Datasets", "--jsonl", metavar="FILE", help="Render a request a line, and print a JSON record a line.")
 @option("Datasets", "--training", is_flag=True, help="Split off the last assistant turn: prompt and completion.")
 @option("Datasets", "--end-of-turn", metavar="TEXT", help="What ends a completion, where the model does not say.")

@@ -6,7 +6,7 @@ import datetime
 
 import click
 
-from promptglass.cli.command import option
+from promptglass.cli.command import Callback, option
 from promptglass.sources.environment import variable
 
 _FALSE = ("0", "f", "F", "false", "False", "FALSE")
@@ -51,3 +51,8 @@ context_length_option = option(
 date_option = option(
     "Server", "--date", "now", metavar="DATE", callback=_moment, help="The server's date, as 2025-01-31[T14:30]."
 )
+
+
+def server_options(callback: Callback) -> Callback:
+    """All three, as the arguments `go_template`, `context_length` and `now`."""
+    return go_template_option(context_length_option(date_option(callback)))

@@ -14,7 +14,7 @@ from promptglass.cli.difference import show_answers
 from promptglass.cli.model_options import ModelOptions, model_options
 from promptglass.cli.report import show_error, show_hint, show_notes
 from promptglass.cli.request_options import endpoint_option
-from promptglass.cli.server_options import context_length_option, date_option, go_template_option
+from promptglass.cli.server_options import server_options
 from promptglass.cli.terminal import out
 
 _LEGEND = [("  - snapshot  ", "removed"), ("+ now", "added")]
@@ -26,9 +26,7 @@ _LEGEND = [("  - snapshot  ", "removed"), ("+ now", "added")]
 @json_option
 @endpoint_option
 @model_options
-@go_template_option
-@context_length_option
-@date_option
+@server_options
 def command(
     arguments: tuple[str, ...],
     update: bool,
