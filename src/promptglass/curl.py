@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
-import re
 import shlex
 
+from promptglass.hidden import escape_in_json
 from promptglass.request import tree
 from promptglass.request.body import Body, body_text
 from promptglass.request.decode import infer_endpoint, read_value
@@ -21,11 +20,7 @@ def debug_body(model_name: str, request: Body, endpoint: str | None = None) -> t
     if isinstance(value, tuple):
         ours = {"model": model_name, "stream": False, "_debug_render_only": True}
         value = (*((key, item) for key, item in value if fold(key) not in ours), *ours.items())
-    # Escaped, invisible characters survive a terminal and the clipboard.
-    written = re.sub(
-        r"[^ -~]", lambda odd: odd[0] if odd[0].isprintable() else json.dumps(odd[0])[1:-1], tree.write(value)
-    )
-    return endpoint or infer_endpoint(value), written
+    return endpoint or infer_endpoint(value), escape_in_json(tree.write(value))
 
 
 def curl_command(model_name: str, request: Body, endpoint: str | None = None, host: str = DEFAULT_HOST) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-_MARKER = re.compile(
+_MARKER = (
     r"<[|｜][^<>\s]{1,60}>"  # <|im_start|>, <｜User｜>, <|turn>
     r"|<[\w-]{1,40}\|>"  # <turn|>
     r"|<</?SYS>>"
@@ -14,4 +14,4 @@ _MARKER = re.compile(
 
 
 def find_markers(text: str) -> list[tuple[int, int]]:
-    return [marker.span() for marker in _MARKER.finditer(text)]
+    return [marker.span() for marker in re.finditer(_MARKER, text)]

@@ -24,10 +24,10 @@ def tag_images(model: Model, messages: list[Message], *, keep_images: bool = Tru
         if message.images:
             limit_images(model, message.images, 500)
             if not model.renderer:
-                tags = [f"[img-{first + index}]" for index in range(len(message.images))]
-                first += len(tags)
-                opening, *pieces = message.content.split("[img]", len(tags))
-                content = "".join([*tags[len(pieces) :], opening, *map(str.__add__, tags, pieces)])
+                from promptglass.renderers.conversation import place_tags
+
+                content = "".join(place_tags(message.content, range(first, first + len(message.images))))
+                first += len(message.images)
                 message = replace(message, content=content, images=message.images if keep_images else None)
         tagged.append(message)
     return tagged

@@ -76,7 +76,7 @@ class Model:
 
     def replace(self, **changes: Any) -> Model:
         fields = self._fields()
-        fields["provenance"] = self.provenance.replacing(set(changes))
+        fields["provenance"] = self.provenance.replacing(set(changes), {name for name in changes if not changes[name]})
         if "chat_template" in changes:
             fields["weights"] = self.weights._replace(tool_use_template="")
         return Model(**fields | changes)

@@ -55,7 +55,7 @@ class Result:
     @cached_property
     def notes(self) -> tuple[Remark, ...]:
         """What was assumed or stood in for."""
-        from promptglass.ollama.context import length_notes
+        from promptglass.ollama.truncation_notes import length_notes
 
         return tuple(dict.fromkeys([*self.model.notes, *self.request.notes, *self.run.notes, *length_notes(self)]))
 

@@ -11,6 +11,7 @@ from promptglass.go.strings import quote
 from promptglass.remarks import Remark
 from promptglass.request.types import GENERATE, Message, Request, Think, Tool
 from promptglass.run import Run, Span
+from promptglass.spelling import near_words
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
@@ -93,9 +94,7 @@ def find_renderer(model: Model, name: str) -> Renderer:
 
     if renderer := renderers.find(name, str(model.full_name), model.weights.parameter_size):
         return renderer
-    import difflib
-
-    near = difflib.get_close_matches(name.lower(), renderers.RENDERER_NAMES, n=1)
+    near = near_words(name, renderers.RENDERER_NAMES)
     hint = Remark("model.renderer-near", near=near[0]) if near else Remark("model.renderer-unknown")
     raise OllamaError(500, f"unknown renderer {quote(name)}", hint=hint)
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from promptglass.go.json import OrderedKey
 from promptglass.remarks import Remark
 
 Json: TypeAlias = Any
@@ -19,6 +20,13 @@ CHAT = "/api/chat"
 GENERATE = "/api/generate"
 OPENAI_CHAT = "/v1/chat/completions"
 ENDPOINTS = (CHAT, GENERATE, OPENAI_CHAT)
+
+
+def in_order(members: dict[str, Json]) -> dict[str, Json]:
+    """Members as Ollama's ordered map writes them, which spells two control characters of a key its own way."""
+    if "".join(members).isprintable():
+        return members
+    return {OrderedKey(key): value for key, value in members.items()}
 
 
 class NilImage(bytes):
@@ -36,7 +44,7 @@ class CalledFunction:
     @property
     def sent_arguments(self) -> dict[str, Json] | None:
         """The arguments as Ollama reads them from JSON and writes them back."""
-        return None if self.null_arguments else self.arguments or {}
+        return None if self.null_arguments else in_order(self.arguments or {})
 
     @sent_arguments.setter
     def sent_arguments(self, arguments: dict[str, Json] | None) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from promptglass.request.types import Json, Parameters, Property, Tool, ToolFunction
+from promptglass.request.types import Json, Parameters, Property, Tool, ToolFunction, in_order
 
 
 def tool_json(tool: Tool) -> dict[str, Json]:
@@ -34,7 +34,9 @@ def parameters_json(parameters: Parameters) -> dict[str, Json]:
 
 
 def properties_json(properties: dict[str, Property] | None) -> dict[str, Json] | None:
-    return None if properties is None else {name: property_json(schema) for name, schema in properties.items()}
+    if properties is None:
+        return None
+    return in_order({name: property_json(schema) for name, schema in properties.items()})
 
 
 def property_json(schema: Property) -> dict[str, Json]:
