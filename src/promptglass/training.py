@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from promptglass.errors import InputError, OllamaError
+from promptglass.errors import InputError, OllamaError, UnsupportedError
 from promptglass.markers import find_markers
 from promptglass.ollama.model import Model
 from promptglass.ollama.result import Result
@@ -29,7 +29,6 @@ from promptglass.tokens.kinds import END_OF_GENERATION
 _NEXT_TURN = "Qnextturnzqxj"
 _ANY_REPLY = "Qanyreplyzqxj"
 
-
 # With no vocabulary to ask, these end a turn in the built-in formats that use them.
 _RENDERER_ENDINGS = ("<|user|>", "<|observation|>", "</assistant>", "<|END_OF_TURN_TOKEN|>")
 _THINKING_TAGS = (
@@ -37,6 +36,7 @@ _THINKING_TAGS = (
     ("<|channel>thought", "<channel|>"),
     ("<|START_THINKING|>", "<|END_THINKING|>"),
 )
+_STAND_IN_NOTES = ("jinja.unknown-bos", "jinja.unknown-eos")
 _RAISE_CONTEXT = Remark("training.raise-context")
 
 
@@ -56,7 +56,10 @@ def training_pair(
     context_length: int | None = None,
     now: datetime.datetime | None = None,
 ) -> TrainingPair:
-    """Raises InputError where Ollama would truncate the conversation, or it cannot be split soundly."""
+    """Raises InputError where Ollama would truncate the conversation, or it cannot be split soundly.
+
+    `end_of_turn` ends the completion in place of the marker that the model gives.
+    """
     decoded = decode_request(request, endpoint)
     *history, reply = decoded.messages or [Message()]
     if reply.role != "assistant" or not (reply.content or reply.thinking or reply.tool_calls):
@@ -67,9 +70,10 @@ def training_pair(
     render = functools.partial(model.render, go_template=go_template, context_length=context_length, now=now)
     asked = render(replace(decoded, messages=history))
     if asked.dropped:
-        raise InputError(
-            Remark("training.dropped", dropped=len(asked.dropped), num_ctx=asked.num_ctx), hint=_RAISE_CONTEXT
-        )
+        reason = Remark("training.dropped", dropped=len(asked.dropped), num_ctx=asked.num_ctx)
+        raise InputError(reason, hint=_RAISE_CONTEXT)
+    if stand_in := next((note for note in asked.notes if note.id in _STAND_IN_NOTES), None):
+        raise UnsupportedError(Remark("training.stand-in"), hint=stand_in)
 
     def continued(*turns: Message) -> str:
         return render(replace(decoded, messages=[*history, *turns], truncate=False)).prompt

@@ -2,7 +2,7 @@ import pytest
 from support.cli import EXAMPLES
 from support.gguf_files import write_model
 
-from promptglass import InputError, Model, load, render_rows, training_pair
+from promptglass import InputError, Model, UnsupportedError, load, render_rows, training_pair
 from promptglass.renderers import RENDERER_NAMES
 from promptglass.renderers.parsers import usual_parser
 
@@ -96,6 +96,13 @@ def test_a_reply_at_which_ollama_would_stop_is_refused():
 def test_nothing_of_the_reply_is_lost_in_silence():
     assert refusal(load(CHATML), ANSWER | {"thinking": "Hm"}) == "part-lost"
     assert refusal(Model(template="{{ range .Messages }}{{ .Content }}</s>{{ end }}"), CALL) == "part-lost"
+
+
+def test_a_stand_in_never_becomes_training_text():
+    model = Model(chat_template="{{ bos_token }}{% for m in messages %}{{ m.content }}</s>{% endfor %}")
+    with pytest.raises(UnsupportedError, match="stand-in"):
+        completion(model)
+    assert completion(model.replace(bos_token="<s>")) == "Hello</s>"
 
 
 def test_an_unsound_split_is_refused():
