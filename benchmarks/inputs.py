@@ -5,9 +5,8 @@ import random
 
 from benchmarks import ROOT, SHARED
 
-WORDS = "the of tide port weather São 東京 3.14 a to result, please I'll def f(x): <b> 😀 tomorrow evening \n".split(
-    " "
-)
+PHRASE = "the of tide port weather São 東京 3.14 a to result, please I'll def f(x): <b> 😀 tomorrow evening \n"
+WORDS = PHRASE.split(" ")
 PUBLIC = {
     "Qwen 2.5 TEMPLATE": ("template", "go/library-qwen2.5-0.5b.gotmpl"),
     "Llama 3.1 TEMPLATE": ("template", "go/library-llama3.1-8b.gotmpl"),

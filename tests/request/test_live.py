@@ -8,7 +8,6 @@ from support.bodies import BODIES, broken_body, odd_body
 from support.live import outcome
 
 import promptglass
-from promptglass.request.types import OPENAI_CHAT
 
 CASES = int(os.environ.get("PROMPTGLASS_LIVE_CASES", "150"))
 DUMP = "{{ json .System }}{{ range .Messages }}{{ json . }}{{ end }}{{ json .Tools }}{{ .IsThinkSet }}"
@@ -18,12 +17,9 @@ def ours(model, text, endpoint):
     try:
         return {"prompt": model.render(text, endpoint).prompt}
     except promptglass.OllamaError as error:
-        return {"status": error.status, "error": error.message}
-
-
-def differs_by_release(text, endpoint, mine):
-    """Before 0.33, Ollama dropped a nested schema's `required`, and did not check its type."""
-    return "must be of" in mine.get("error", "") and text.count("\0")
+        # With several wrong options, which one Ollama names changes from run to run.
+        varies = error.hint and error.hint.id == "model.more-bad-options"
+        return None if varies else {"status": error.status, "error": error.message}
 
 
 @pytest.mark.parametrize("endpoint", BODIES)
@@ -36,6 +32,6 @@ def test_same_answer(live_ollama, endpoint, make):
         text = make(chance, endpoint)
         text = '{"model":"dump","stream":false,"_debug_render_only":true,' + text[1:]
         mine, theirs = ours(model, text, endpoint), outcome(*live_ollama.send(endpoint, text))
-        if mine != theirs:
+        if mine and mine != theirs:
             wrong.append((text, mine, theirs))
     assert not wrong

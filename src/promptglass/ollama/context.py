@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from promptglass.errors import OllamaError
 from promptglass.markers import find_markers
-from promptglass.ollama.truncation_notes import length_notes as length_notes
 from promptglass.ollama.truncation_tokens import removed_bos, tokens_to_cut
 from promptglass.remarks import Remark
 

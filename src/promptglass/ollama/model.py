@@ -75,7 +75,7 @@ class Model:
         super().__setattr__(name, value)
 
     def replace(self, **changes: Any) -> Model:
-        fields = self._fields()
+        fields = self.fields()
         fields["provenance"] = self.provenance.replacing(set(changes), {name for name in changes if not changes[name]})
         if "chat_template" in changes:
             fields["weights"] = self.weights._replace(tool_use_template="")
@@ -154,12 +154,13 @@ class Model:
             error.position = position
             raise
 
-    def _fields(self) -> dict[str, Any]:
+    def fields(self) -> dict[str, Any]:
+        """The arguments that make this model."""
         return {name: getattr(self, name) for name in _FIELDS}
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Only the fields travel: compiled templates are made again on the other side.
-        return functools.partial(Model, **self._fields()), ()
+        return functools.partial(Model, **self.fields()), ()
 
     def __repr__(self) -> str:
         return f"<Model {self.name}>"

@@ -19,7 +19,7 @@ class Draft:
 
     @classmethod
     def of(cls, model: Model) -> Draft:
-        draft = cls(model.provenance.kind, **model._fields())
+        draft = cls(model.provenance.kind, **model.fields())
         draft.provenance = draft.fields.pop("provenance")
         return draft
 
