@@ -11,14 +11,42 @@ PIXEL = base64.b64encode(
 AUDIO = base64.b64encode(b"RIFF\x24\0\0\0WAVEfmt ").decode()
 
 WORDS = [
-    *("hello", "Oslo", "é", "日本", "😀", "a<b>&c", 'say "x", y: z', "back\\", "\x01\x7f", "\b\f", "\ufffd", "\u200b"),
+    *(
+        "hello",
+        "Oslo",
+        "é",
+        "日本",
+        "\U0001fa77",
+        "a<b>&c",
+        'say "x", y: z',
+        "back\\",
+        "\x01\x7f",
+        "\b\f",
+        "\ufffd",
+        "\u200b",
+    ),
     *(" ", "\n", "\n\n", "\t", "\r\n", "\xa0", "\u2028", "\x1c", "\x85"),
     *("<think>", "</think>", "/think", "/no_think", "/nothink", "<_end_think>", "<|channel>", "<channel|>"),
     *("<tool_response>", "</tool_response>", "<|tool_call_start|>", "<|tool_response_start|>", "[img]", "[img-7]"),
     *("Reasoning effort", "REASONİNG STRENGTH", "You can do function calling with the following functions:"),
 ]
 NUMBERS = [0, -0.0, 1, -3, 2.5, 1e-5, 1e-7, 999999, 1234567, 1234567.5, 2**53 + 2, -(2**63), 1e19, 1e21, 1.5e300]
-KEYS = ["city", "b", "A", "é", "😀", "\uffff", "a<b", "", "type", "items", "description", "properties", "nullable"]
+KEYS = [
+    "city",
+    "b",
+    "A",
+    "\b\f",
+    "é",
+    "😀",
+    "\uffff",
+    "a<b",
+    "",
+    "type",
+    "items",
+    "description",
+    "properties",
+    "nullable",
+]
 TYPES = ["string", "string", "array", "array", "object", "object", "integer", "null", "String", "straße", "ᾀ", ""]
 NAMES = ["get_weather", "get-weather", "web.search", "web.open", "a<b", "", "é 1"]
 IDS = ["", "", "a", "b", 'c"']

@@ -100,6 +100,13 @@ def test_only_properties_are_html_escaped(name):
     has(name, [USER], '"required": ["<"], "properties": {"\\u003c": {"description": "\\u0026"}}}}', [offered])
 
 
+def test_keys_of_ordered_maps_have_escapes_of_their_own():
+    has("deepseek3.1", [calling(call(**{"\b": {"\b": 1}}))], '{"\\u0008":{"\\b":1}}')
+    nested = [taking(x={"properties": {"\f": {}}})]
+    has("qwen3.5", [USER], '{"\\u000c": {}}', nested)
+    has("qwen3-coder", [USER], '{"\\f":{}}', nested)
+
+
 def test_qwen3_coder():
     has(
         "qwen3-coder", [say("system"), USER, say("system", "b"), say("system", "c")], "^<|im_start|>system\nb<|im_end|>"
