@@ -55,7 +55,7 @@ def test_json_errors_go_to_stdout():
     error = outcome.json["error"]
     assert (outcome.status, outcome.err, error["kind"], error["status"]) == (1, "", "ollama", 400)
     assert (error["position"]["path"], error["position"]["column"]) == ("<stdin>", 2)
-    assert run("render", "--json", "--date", "x").json["error"]["kind"] == "usage"
+    assert run("render", "--json", "--no-such-option").json["error"]["kind"] == "usage"
 
 
 @pytest.mark.parametrize(

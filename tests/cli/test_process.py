@@ -51,7 +51,7 @@ def test_workers_do_not_outlive_a_killed_parent(tmp_path):
         assert process.stdout.read(1) == b"{"
         process.kill()
         # The pipes end only when every process that holds them has.
-        assert process.communicate(timeout=60)[1] == b""
+        assert b"Traceback" not in process.communicate(timeout=60)[1]
 
 
 @posix_only

@@ -28,7 +28,7 @@ class _Option(click.Option):
 
 class _Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.meta[RUNNING] = self
+        ctx.meta.update({RUNNING: self, JSON_WANTED: "--json" in args})
         # An option whose value may be left out (--think) must not take the SOURCE after it for one.
         for option in self.params:
             if (
@@ -80,11 +80,4 @@ def bundle(parameter: str, build: Callable[..., Any], options: dict[str, Decorat
     return decorate
 
 
-def _remember_json(context: click.Context, _: click.Parameter, wanted: bool) -> bool:
-    context.meta[JSON_WANTED] = wanted
-    return wanted
-
-
-json_option = click.option(
-    "--json", "as_json", is_flag=True, is_eager=True, callback=_remember_json, help="Print JSON, errors included."
-)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, errors included.")

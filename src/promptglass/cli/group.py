@@ -15,6 +15,7 @@ from promptglass.cli.command import JSON_WANTED
 from promptglass.cli.report import error_json, show_error, show_hint
 from promptglass.cli.terminal import err, out
 from promptglass.errors import PromptglassError
+from promptglass.spelling import near_words
 
 # Kept here so that --help imports none of them.
 COMMANDS = {
@@ -42,9 +43,7 @@ class _LazyGroup(click.Group):
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] not in COMMANDS and not args[0].startswith("-"):
-            import difflib
-
-            meant = difflib.get_close_matches(args[0], COMMANDS, n=1) or [f"render {args[0]}"]
+            meant = near_words(args[0], COMMANDS) or [f"render {args[0]}"]
             ctx.fail(f"No such command '{args[0]}'. Did you mean 'promptglass {meant[0]}'?")
         return super().resolve_command(ctx, args)
 
