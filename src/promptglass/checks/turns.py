@@ -53,7 +53,8 @@ def shared_length(a: str, b: str) -> int:
     length = len(os.path.commonprefix([a, b]))  # noqa: RUF071
     if length == min(len(a), len(b)):
         return length
-    unfinished = re.search(r"(?:<[^<>\s]*|\[/?[A-Z_]*|\w+)\Z", a[max(length - 60, 0) : length])
+    word = r"|\w+" if a[length].isalnum() or b[length].isalnum() else ""
+    unfinished = re.search(rf"(?:<[^<>\s]*|\[/?[A-Z_]*{word})\Z", a[max(length - 60, 0) : length])
     return length - len(unfinished[0]) if unfinished else length
 
 

@@ -75,17 +75,17 @@ def _judge(subject: Subject, before: Trial, after: Trial, at: int) -> tuple[Seve
         return ("info", Remark("checks.cache-truncated-fix")) if after is subject.given else None
     if before.request.messages == after.request.messages:
         return "warning", Remark("checks.cache-clock-fix")
-    last = before.body_of(before.messages[-1])
-    if last is None:
+    ends = [body[1] for message in before.messages if (body := before.body_of(message))]
+    if not before.body_of(before.messages[-1]):
         return None  # content-dropped
-    if at >= last[1] or _only_thinking_goes(before, at):
+    if at >= max(ends) or _only_thinking_goes(before, at):
         # Thinking models are trained on histories without their think blocks, and little is computed again.
         return ("info", Remark("checks.cache-cue-fix")) if before.is_given else None
-    if before.is_given:
-        return "warning", Remark("checks.cache-lost-fix")
-    if {loss.kind for loss in after.losses} - {loss.kind for loss in before.losses}:
+    newly_lost = {loss.kind for loss in after.losses} - {loss.kind for loss in before.losses}
+    if newly_lost & {"user", "assistant"} or (newly_lost and not before.is_given):
         return None  # content-dropped
-    return "warning" if subject.is_go and not before.request.tools else "info", Remark("checks.cache-lost-fix")
+    matters = before.is_given or (subject.is_go and not before.request.tools)
+    return "warning" if matters else "info", Remark("checks.cache-lost-fix")
 
 
 def _only_thinking_goes(before: Trial, at: int) -> bool:

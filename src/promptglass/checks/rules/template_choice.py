@@ -59,9 +59,11 @@ def _no_format(subject: Subject) -> Finding:
 def _no_cue(subject: Subject) -> Iterator[Finding]:
     """Past replies have a heading that names their speaker, but some prompt ends without one."""
     reply = reply_in(subject, "system", "second-turn")
-    heading = reply.heading if reply else ""
-    trials = subject.trials if re.search(_SPEAKER, heading) else []
-    if trial := next((trial for trial in trials if _lacks_cue(subject, trial, heading)), None):
+    if not (reply and re.search(_SPEAKER, reply.heading)):
+        return
+    # A prompt that ends in other text of its own may be asking for something other than a reply.
+    trials = subject.trials if re.search(_SPEAKER, reply.cue) or reply.heading.startswith(reply.cue.rstrip()) else []
+    if trial := next((trial for trial in trials if _lacks_cue(subject, trial)), None):
         role = trial.messages[-1].role
         effect = Remark("checks.no-cue", role=role, ending=quoted(trial.prompt[-32:]))
         fix = Remark("checks.no-cue-system-fix") if role == "system" else Remark("checks.no-cue-fix")
@@ -69,19 +71,18 @@ def _no_cue(subject: Subject) -> Iterator[Finding]:
         yield Finding("no-template", "warning", position, effect, fix, trial.name)
 
 
-def _lacks_cue(subject: Subject, trial: Trial, heading: str) -> bool:
+def _lacks_cue(subject: Subject, trial: Trial) -> bool:
     ends = [body[1] for message in trial.messages[-3:] if (body := trial.body_of(message))]
     if trial.result.mode != subject.info.mode or trial.request.template or not ends:
         return False
     role, cue = trial.messages[-1].role, trial.prompt[max(ends) :]
     if role == "assistant" or re.search(_SPEAKER, cue):
         return False
-    if role == "tool":
-        # Some formats carry on after a result within the assistant's own turn.
-        reply = reply_in(subject, "tool-result", "turn-after-tools")
-        return reply is not None and re.search(_SPEAKER, reply.heading) is not None
-    # A prompt that ends in text of its own may be asking for something other than a reply.
-    return role != "user" or heading.startswith(cue.rstrip())
+    if role != "tool":
+        return True
+    # Some formats carry on after a result within the assistant's own turn.
+    reply = reply_in(subject, "tool-result", "turn-after-tools")
+    return reply is not None and re.search(_SPEAKER, reply.heading) is not None
 
 
 def _bypassed(subject: Subject) -> Iterator[Finding]:

@@ -98,7 +98,7 @@ def _misread(subject: Subject, opening: str, closing: str) -> Iterator[Finding]:
         if not (thought and asked and body) or thought[0] > body[0]:
             continue
         before, after = trial.prompt[asked[1] : thought[0]], trial.prompt[thought[1] : body[0]]
-        starts_right = before.rstrip().endswith(opening) and (opening not in cue or cue.rstrip().endswith(opening))
+        starts_right = before.rstrip().endswith(opening)
         # A block that nothing closes is the other half of this rule.
         if not starts_right or (closing not in after and not _open_at_end(before + after, None)):
             effect, fix = Remark("checks.think-tags-wrong", **tags), Remark("checks.think-not-inferred-fix")
@@ -126,8 +126,9 @@ def _left_open(subject: Subject, trial: Trial) -> Iterator[Finding]:
     for message in trial.messages:
         if message.role == "assistant":
             reply = message
-        elif body := trial.body_of(message):
-            if reply and (opened := _open_at_end(trial.prompt[start : body[0]], inferred)):
+        elif (body := trial.body_of(message)) and body[0] >= start:
+            # What comes before the first message is the template's own preamble, which may name the tags.
+            if reply and start and (opened := _open_at_end(trial.prompt[start : body[0]], inferred)):
                 offset, tag = start + opened[0], opened[1]
                 effect = Remark("checks.think-left-open", opening=quoted(tag), path=reply.path)
                 if tag in reply.content:
