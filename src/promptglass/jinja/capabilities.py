@@ -6,12 +6,15 @@ The conversations are llama-server's own, to the letter, since a template may re
 from __future__ import annotations
 
 import datetime
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
+from promptglass.errors import UnsupportedError
 from promptglass.jinja.conversation import Entry, text_parts, with_marks
 from promptglass.jinja.engine.program import Program, TemplateFailure
 from promptglass.jinja.engine.state import STEPS, State
+from promptglass.remarks import Remark
 
 PROBE_TIME = datetime.datetime(2026, 1, 15, 12)
 PROBE_STEPS = STEPS // 10
@@ -37,14 +40,21 @@ class _Observation(NamedTuple):
     output: str | None
     """None if the template failed."""
     messages: list[Entry]
-    uses: set[tuple[int, str]]
+    state: State
 
     def saw(self, value: Any, *uses: str) -> bool:
-        return any((id(value), use) in self.uses for use in uses or ["used"])
+        return any((id(value), use) in (self.state.uses or ()) for use in uses or ["used"])
+
+    def find(self, *steps: int | str) -> Any:
+        """A part of the messages, as the template left them."""
+        try:
+            return reduce(getitem, steps, self.messages)  # type: ignore[arg-type]
+        except (LookupError, TypeError):
+            raise UnsupportedError(Remark("jinja.no-start"), hint=Remark("jinja.empties-messages")) from None
 
     @property
     def content(self) -> Any:
-        return self.messages[0]["content"]
+        return self.find(0, "content")
 
     @property
     def indexed_content(self) -> bool:
@@ -62,13 +72,13 @@ class Capabilities:
         variables |= {"messages": with_marks(messages, "", None), "tools": with_marks(tools or [], "", None)}
         watched: Any = variables["messages"]
         state = State(2 * PROBE_STEPS, PROBE_TIME, traced=True)
-        state.uses = set()
+        state.uses = {}
         try:
-            return _Observation(self.program.run(variables, state), watched, state.uses)
+            return _Observation(self.program.run(variables, state), watched, state)
         except TemplateFailure:
             blank = {"reasoning_content": ""}
             retried = [message | blank if message["role"] == "assistant" else message for message in messages]
-            return _Observation(None, watched, state.uses) if retried == messages else self._observe(retried, tools)
+            return _Observation(None, watched, state) if retried == messages else self._observe(retried, tools)
 
     def _observe_call(self, arguments: Any) -> _Observation:
         call = {"id": "call00001", "type": "function", "function": {"name": "tool1", "arguments": arguments}}
@@ -92,7 +102,7 @@ class Capabilities:
     @cached_property
     def text_content(self) -> bool:
         seen = self._on_text
-        return seen.output is not None and (_MARKER in seen.output or not seen.indexed_content)
+        return seen.output is not None and (not seen.indexed_content or _MARKER in seen.output)
 
     @cached_property
     def typed_content(self) -> bool:
@@ -113,9 +123,9 @@ class Capabilities:
     @cached_property
     def object_arguments(self) -> bool:
         seen = self._on_object_arguments
-        if seen.output is None or not seen.saw(calls := seen.messages[1]["tool_calls"]):
+        if seen.output is None or not seen.saw(seen.find(1, "tool_calls")):
             return False
-        return seen.saw(calls[0]["function"]["arguments"]["arg"])
+        return seen.saw(seen.find(1, "tool_calls", 0, "function", "arguments", "arg"))
 
     @cached_property
     def tool_calls(self) -> bool:
@@ -123,4 +133,4 @@ class Capabilities:
             return True
         first, second = self._on_object_arguments, self._observe_call('{"arg": "value"}')
         ran = [seen for seen in (first, second) if seen.output is not None]
-        return second.output is not None and all(seen.saw(seen.messages[1]["tool_calls"]) for seen in ran)
+        return second.output is not None and all(seen.saw(seen.find(1, "tool_calls")) for seen in ran)

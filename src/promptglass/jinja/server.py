@@ -73,12 +73,12 @@ class LoadedTemplate:
                 self._answer(Chat(messages, [], preserves_reasoning=preserves), PROBE_TIME, PROBE_STEPS, traced=False)
         except TemplateFailure as failure:
             return failure
-        if not self.known_family and is_broken_json(self._written_call) and self.capabilities.tool_calls:
-            return TemplateFailure("", None, Remark("jinja.broken-json", call=decode(self._written_call)[:200]))
         return None
 
     def apply(self, chat: Chat, moment: datetime.datetime, *, traced: bool = False) -> str:
         """The prompt in bytes, marked if it is traced."""
+        if self._writes_broken_json:
+            raise UnsupportedError(Remark("jinja.broken-json", call=decode(self._written_call)[:200]))
         try:
             prompt = self._answer(chat, moment, _allowance(chat), traced)
             self._check_schemas(chat)
@@ -97,8 +97,10 @@ class LoadedTemplate:
             except SchemaError as error:
                 if self.known_family and chat.schema and chat.tools:
                     raise UnsupportedError(Remark("jinja.schema-with-format", path=path)) from None
-                hint = "jinja.no-properties" if schema.get("properties", {}) is None else "jinja.schema"
-                raise TemplateFailure(decode(error.message), None, Remark(hint, path=path)) from None
+                hint = Remark("jinja.schema", path=path)
+                if schema.get("properties", {}) is None:
+                    hint = Remark("jinja.no-properties", path=path)
+                raise TemplateFailure(decode(error.message), None, hint) from None
 
     @property
     def _reads_tool_schemas(self) -> bool:
@@ -179,7 +181,11 @@ class LoadedTemplate:
 
     @cached_property
     def _written_call(self) -> str:
-        return written_call(self._try) if "tool_calls" in self.text else ""
+        return written_call(self._try)
+
+    @cached_property
+    def _writes_broken_json(self) -> bool:
+        return not self.known_family and is_broken_json(self._written_call) and self.capabilities.tool_calls
 
     def _inferred_opener(self, stage: Stage) -> str:
         """The generation prompt, with an empty thought if the model has tags for one."""

@@ -9,11 +9,10 @@ from typing import Any
 
 from promptglass.jinja.engine.operators import binary, compare
 from promptglass.jinja.engine.printing import as_string, note_all, to_json
-from promptglass.jinja.engine.state import Failure, NotImplementedThere, Unknown, pay_for, spend
+from promptglass.jinja.engine.state import Failure, NotImplementedThere, Unknown, nested, pay_for, spend
 from promptglass.jinja.engine.tests import TESTS
 from promptglass.jinja.engine.text import concatenate, fuse
 from promptglass.jinja.engine.values import (
-    ARRAYS,
     UNDEFINED,
     Resorted,
     Undefined,
@@ -24,6 +23,8 @@ from promptglass.jinja.engine.values import (
     expect,
     is_number,
     kind_of,
+    like,
+    pairs_of,
 )
 
 # C++ sorts this many items by insertion, which keeps ties in order. Past it, their order depends on the build.
@@ -36,7 +37,7 @@ def attribute_of(item: Any, attribute: Any, default: Any = UNDEFINED) -> Any:
         return item.get(as_key(attribute), default)
     if isinstance(attribute, str) and attribute.isascii() and attribute.isdigit():
         attribute = int(attribute[:20])
-    if isinstance(item, ARRAYS) and isinstance(attribute, int) and -len(item) <= attribute < len(item):
+    if isinstance(item, list) and isinstance(attribute, int) and -len(item) <= attribute < len(item):
         return item[attribute]
     return default
 
@@ -44,10 +45,6 @@ def attribute_of(item: Any, attribute: Any, default: Any = UNDEFINED) -> Any:
 def _keys(items: Sequence[Any], attribute: Any) -> list[Any]:
     spend(8 * len(items))
     return list(items) if type(attribute) is Undefined else [attribute_of(item, attribute) for item in items]
-
-
-def like(original: Any, items: list[Any]) -> Any:
-    return tuple(items) if isinstance(original, tuple) else items
 
 
 def _choose(name: str, items: Sequence[Any], /, *args: Any) -> list[Any]:
@@ -120,7 +117,7 @@ def _unique(items: Sequence[Any], /, case_sensitive: Any = False, attribute: Any
 
 def _append(items: list[Any], item: Any, /) -> list[Any]:
     about_to_change(items)
-    items.append(item)
+    items.append(nested(item))
     return items
 
 
@@ -147,7 +144,7 @@ def _get(mapping: dict[Any, Any], key: Any, default: Any = None, /) -> Any:
 
 def _dictsort(mapping: Any, /, case_sensitive: Any = False, by: Any = "key", reverse: Any = False) -> dict[Any, Any]:
     """It gives an object, not a list of pairs."""
-    pairs = list(mapping.items())
+    pairs = pairs_of(mapping)
     order = _order(_keys(pairs, int(by == "value")), reverse)
     return (dict if order == sorted(order) else Resorted)(pairs[index] for index in order)
 
@@ -166,7 +163,7 @@ LIST_METHODS: dict[str, Callable[..., Any]] = {
     "max": partial(_extreme, operator.gt),
     "min": partial(_extreme, operator.lt),
     "pop": _pop,
-    "reverse": lambda items, /: items[::-1],
+    "reverse": lambda items, /: like(items, items[::-1]),
     "sort": _sort,
     "string": _string,
     "sum": _sum,
@@ -178,7 +175,7 @@ LIST_METHODS: dict[str, Callable[..., Any]] = {
 OBJECT_METHODS: dict[str, Callable[..., Any]] = {
     "dictsort": _dictsort,
     "get": _get,
-    "items": lambda mapping, /: list(mapping.items()),
+    "items": pairs_of,
     "join": _join_object,
     "keys": lambda mapping, /: list(mapping),
     "length": len,

@@ -15,14 +15,14 @@ from promptglass.jinja.engine.collection_methods import OBJECT_METHODS
 from promptglass.jinja.engine.functions import FUNCTIONS
 from promptglass.jinja.engine.loops import LOOP, LOOP_MEMBERS, loop_object
 from promptglass.jinja.engine.parser import Tree
-from promptglass.jinja.engine.state import SHORT_TEXT, Failure, Stop, Unknown, pay_for
+from promptglass.jinja.engine.state import SHORT_TEXT, Failure, Stop, Unknown, nested, pay_for
 from promptglass.jinja.engine.tests import TESTS, TYPE_TESTS
 from promptglass.jinja.engine.values import (
-    ARRAYS,
     UNDEFINED,
     Function,
     Macro,
     Namespace,
+    Tuple,
     Undefined,
     as_integer,
     as_key,
@@ -95,8 +95,8 @@ class ExpressionCompiler:
             args = [arg(scope) for arg in positional]
             kwargs = {key: value(scope) for key, value in named} if named else {}
             if spread or spread_named:
-                more, more_named = spread(scope) if spread else (), spread_named(scope) if spread_named else {}
-                if (spread and named) or not (isinstance(more, ARRAYS) and isinstance(more_named, dict)):
+                more, more_named = spread(scope) if spread else [], spread_named(scope) if spread_named else {}
+                if (spread and named) or not (isinstance(more, list) and isinstance(more_named, dict)):
                     raise Unknown("f(*…)")
                 pay_for(more)
                 pay_for(more_named)
@@ -110,16 +110,16 @@ class ExpressionCompiler:
         return lambda _: value
 
     def _list(self, node: nodes.List | nodes.Tuple) -> Expression:
-        items = [self.expression(item) for item in node.items]
-        return lambda scope: [item(scope) for item in items]
+        kind, items = list if isinstance(node, nodes.List) else Tuple, [self.expression(item) for item in node.items]
+        return lambda scope: kind([nested(item(scope)) for item in items])
 
-    def _tuple(self, node: nodes.Tuple) -> Expression:
-        items = self._list(node)
-        return lambda scope: tuple(items(scope))
+    _tuple = _list
 
     def _dict(self, node: nodes.Dict) -> Expression:
-        flat = [self.expression(side) for pair in node.items for side in (pair.key, pair.value)]
-        return blaming(node, lambda *sides: dict(zip(map(as_key, sides[::2]), sides[1::2], strict=True)), *flat)
+        def build(*sides: Any) -> dict[Any, Any]:
+            return dict(zip(map(as_key, sides[::2]), map(nested, sides[1::2]), strict=True))
+
+        return blaming(node, build, *[self.expression(side) for pair in node.items for side in (pair.key, pair.value)])
 
     def _name(self, node: nodes.Name) -> Expression:
         name = node.name
@@ -194,7 +194,7 @@ class ExpressionCompiler:
         def cut(value: Any, *values: Any) -> Any:
             chosen = {"step": 1} | dict(zip(given, values, strict=True))
             if "start" not in chosen or "stop" not in chosen:
-                size = len(value) if isinstance(value, (str, list, tuple)) else 0
+                size = len(value) if isinstance(value, (str, list)) else 0
                 ends = {"start": size - 1, "stop": -1} if as_integer(chosen["step"]) < 0 else {"start": 0, "stop": size}
                 chosen = ends | chosen
             result = members.require_method(value, "slice")(value, chosen["start"], chosen["stop"], chosen["step"])

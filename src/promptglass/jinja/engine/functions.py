@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import datetime
 import re
+from functools import partial
 from typing import Any
 
 from promptglass.jinja.engine.printing import to_json
-from promptglass.jinja.engine.state import STATE, Failure, Unknown, pay_for_list
+from promptglass.jinja.engine.state import STATE, Failure, Unknown, nested, pay_for_list
 from promptglass.jinja.engine.text import decode
-from promptglass.jinja.engine.values import ARRAYS, Function, Namespace, as_integer, as_key, expect
+from promptglass.jinja.engine.values import Function, Namespace, as_integer, as_key, expect
 from promptglass.remarks import Remark
 
 _MONTHS = "January February March April May June July August September October November December"
@@ -17,6 +18,7 @@ _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _SHORTHANDS = {"F": "%Y-%m-%d", "T": "%H:%M:%S", "X": "%H:%M:%S", "R": "%H:%M", "D": "%m/%d/%y", "x": "%m/%d/%y"}
 _SHORTHANDS |= {"c": "%a %b %e %H:%M:%S %Y", "r": "%I:%M:%S %p", "h": "%b"}
 _LONGEST_TIME = 99
+_NOTHING: dict[Any, Any] = {}
 
 
 def format_time(moment: datetime.datetime, pattern: str) -> str:
@@ -63,19 +65,19 @@ def _range(first: Any, /, *others: Any) -> list[int]:
     return list(numbers)
 
 
-def _object(start: Any = (), /, **members: Any) -> dict[Any, Any]:
-    if isinstance(start, dict):
-        return {**start, **members}
-    if not isinstance(start, ARRAYS) or not all(isinstance(pair, ARRAYS) and len(pair) == 2 for pair in start):
+def _object(kind: type[dict[Any, Any]], start: Any = _NOTHING, /, **members: Any) -> dict[Any, Any]:
+    if isinstance(start, list) and all(isinstance(pair, list) and len(pair) == 2 for pair in start):
+        start = {as_key(key): value for key, value in start}
+    elif not isinstance(start, dict):
         raise Unknown("dict(…)")
-    return {as_key(key): value for key, value in start} | members
+    return kind({key: nested(value) for key, value in (start | members).items()})
 
 
 FUNCTIONS = {
     function.name: function
     for function in (
-        Function("dict", _object),
-        Function("namespace", lambda *args, **members: Namespace(_object(*args, **members))),
+        Function("dict", partial(_object, dict)),
+        Function("namespace", partial(_object, Namespace)),
         Function("raise_exception", _raise_exception),
         Function("range", _range),
         Function("strftime_now", _strftime_now),

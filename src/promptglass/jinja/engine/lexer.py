@@ -6,6 +6,7 @@ import re
 
 from jinja2.lexer import Token, operators
 
+from promptglass.jinja.engine.state import too_deep
 from promptglass.jinja.engine.text import SPACE, encode
 
 _TAG = re.compile(r"\{[{%#]")
@@ -20,6 +21,10 @@ _TOKEN = re.compile(
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "\\": "\\", "'": "'", '"': '"'}
 # `~` has the precedence of `+`.
 _OPERATORS = operators | {"~": operators["+"]}
+_LINKS = frozenset(("+", "-", "~", "*", "/", "//", "%", "|", ".", "[", "(", "and", "or", "is", "if"))
+
+CHAIN_LENGTH = 500
+"""Operators in one tag. Each deepens the tree, which Python frees recursively: see `State`."""
 
 
 class Unreadable(Exception):
@@ -82,7 +87,7 @@ class Tokens:
         if text.startswith("--", start + 2):
             raise Unreadable(start, at + 1)
         self._add("variable_begin" if text[start + 1] == "{" else "block_begin", text[start:at], start, at)
-        braces = 0
+        braces = links = 0
         while match := _TOKEN.match(text, at):
             kind = match.lastgroup or ""
             word, (start, at) = match[kind], match.span(kind)
@@ -91,6 +96,9 @@ class Tokens:
             if kind == "operator":
                 kind = _OPERATORS[word]
                 braces += (word == "{") - (word == "}")
+            links += word in _LINKS
+            if links > CHAIN_LENGTH:
+                raise too_deep()
             self._add(kind, self._value(kind, word, start), start, at)
             if kind in ("block_end", "variable_end"):
                 return at

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from promptglass.jinja.engine.state import Failure, pay_for, spend
-from promptglass.jinja.engine.values import ARRAYS, Namespace, Undefined, type_name
+from promptglass.jinja.engine.values import Namespace, Undefined, pairs_of, type_name
 from promptglass.remarks import Remark
 
 LOOP = "(loop)"
@@ -44,15 +44,15 @@ def items_of(value: Any, *, unpacked: bool) -> list[Any]:
     """An object gives its keys, or its pairs to a loop with two variables."""
     if type(value) is Undefined:
         return []
-    if not isinstance(value, (list, tuple, dict)):
+    if not isinstance(value, (list, dict)):
         hint = Remark("jinja.loop-over-text") if isinstance(value, str) else None
         raise Failure(f"Expected iterable or object type in for loop: got {type_name(value)}", hint)
     pay_for(value)
-    return list(value.items() if unpacked and isinstance(value, dict) else value)
+    return pairs_of(value) if unpacked and isinstance(value, dict) else list(value)
 
 
 def check_unpacking(value: Any, count: int, where: str = "") -> None:
-    if not isinstance(value, ARRAYS):
+    if not isinstance(value, list):
         raise Failure(f"Cannot unpack non-iterable type{where}: {type_name(value)}")
     if len(value) != count:
         raise Failure(f"Too {'few' if len(value) < count else 'many'} items to unpack{where}")

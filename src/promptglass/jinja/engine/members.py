@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from promptglass.jinja.engine.collection_methods import LIST_METHODS, OBJECT_METHODS, attribute_of, like
+from promptglass.jinja.engine.collection_methods import LIST_METHODS, OBJECT_METHODS, attribute_of
 from promptglass.jinja.engine.printing import as_string, to_json, with_mark_of
-from promptglass.jinja.engine.state import SHORT_TEXT, Failure, Unknown, pay_for, spend
+from promptglass.jinja.engine.state import SHORT_TEXT, Failure, Unknown, nested, pay_for, spend
 from promptglass.jinja.engine.string_methods import STRING_METHODS
 from promptglass.jinja.engine.text import decode, fuse
 from promptglass.jinja.engine.values import (
-    ARRAYS,
     KIND,
     UNDEFINED,
     Function,
@@ -23,6 +22,7 @@ from promptglass.jinja.engine.values import (
     expect,
     is_hashable,
     kind_of,
+    like,
     type_name,
 )
 from promptglass.remarks import Remark
@@ -46,12 +46,12 @@ def _map(items: Any, /, *args: Any, **kwargs: Any) -> Any:
     spend(16 * len(items))
     if not args:
         attribute, default = kwargs["attribute"], kwargs.get("default", UNDEFINED)
-        return like(items, [attribute_of(item, attribute, default) for item in items])
+        return like(items, [nested(attribute_of(item, attribute, default)) for item in items])
     if not isinstance(args[0], str):
         raise Failure("map: filter name must be a string")
     if args[0] == "map":
         raise Unknown("map('map')")
-    return like(items, [apply_filter(args[0], item, args[1:], kwargs) for item in items])
+    return like(items, [nested(apply_filter(args[0], item, args[1:], kwargs)) for item in items])
 
 
 def take_slice(value: Any, start: Any, stop: Any, step: Any, /) -> Any:
@@ -63,7 +63,11 @@ def take_slice(value: Any, start: Any, stop: Any, step: Any, /) -> Any:
         # Going backwards, a stop of -1 means "to the start", not the last item.
         start, stop = max(start, -len(value)), None if stop == -1 else stop
     result = value[exact(start) : stop : step]
-    return fuse(result, like=value) if isinstance(result, str) else result
+    return fuse(result, like=value) if isinstance(result, str) else like(value, result)
+
+
+def _nothing(_: Undefined, /) -> str:
+    return ""
 
 
 def _giving(make: Callable[[], Any], names: str) -> Methods:
@@ -81,6 +85,15 @@ _CONVERSIONS: Methods = {
 _NUMBERS: Methods = {**_CONVERSIONS, "abs": lambda value, /: -value if value < 0 else value}
 _SEQUENCES: Methods = {"default": _default, "slice": take_slice}
 _LISTS = LIST_METHODS | _SEQUENCES | {"map": _map}
+_OF_UNDEFINED: Methods = {
+    "default": _default,
+    "join": lambda _, /, d="", attribute="": "",
+    "strip": lambda _, /, chars="": "",
+}
+_OF_UNDEFINED |= dict.fromkeys(("capitalize", "lower", "title", "upper"), _nothing)
+_OF_UNDEFINED |= _giving(list, "items list map reject rejectattr reverse select selectattr sort unique")
+_OF_UNDEFINED |= _giving(str, "replace safe string truncate") | _giving(int, "length sum wordcount")
+_OF_UNDEFINED |= _giving(Undefined, "first last max min")
 _BY_KIND: dict[str, Methods] = {
     "String": STRING_METHODS | _SEQUENCES,
     "Array": _LISTS,
@@ -90,16 +103,7 @@ _BY_KIND: dict[str, Methods] = {
     "Float": _scalar(lambda value: with_mark_of(value, repr(value))) | _NUMBERS,
     "Boolean": _scalar(as_string) | _CONVERSIONS,
     "None": _scalar(as_string) | _giving(list, "items map reject rejectattr select selectattr unique"),
-    "Undefined": {
-        "default": _default,
-        "join": lambda _, /, d=None, attribute=None: "",
-        "strip": lambda _, /, chars=None: "",
-        **dict.fromkeys(("capitalize", "lower", "title", "upper"), lambda _, /: ""),
-        **_giving(list, "items list map reject rejectattr reverse select selectattr sort unique"),
-        **_giving(str, "replace safe string truncate"),
-        **_giving(int, "length sum wordcount"),
-        **_giving(Undefined, "first last max min"),
-    },
+    "Undefined": _OF_UNDEFINED,
 }
 METHODS = {python_type: _BY_KIND[kind] for python_type, kind in KIND.items() if kind != "Function"}
 METHODS[Namespace] = {}
@@ -144,7 +148,7 @@ def get_attribute(value: Any, name: str) -> Any:
     """A method hides a key of the same name."""
     code = find_method(value, name)
     if code is not None:
-        return Function(name, code, value)
+        return Function(name, code, nested(value))
     if type(value) is Undefined:
         return NO_MEMBER
     found = value.get(name, UNDEFINED) if isinstance(value, dict) else UNDEFINED
@@ -167,8 +171,8 @@ def get_item(value: Any, key: Any) -> Any:
             return Undefined(as_string(key))
     if isinstance(key, str):
         return get_attribute(value, key)
-    if not isinstance(value, (str, list, tuple)):
+    if not isinstance(value, (str, list)):
         raise Failure(f"Cannot access property with non-string: got {type_name(key)}")
     # A negative index works on lists only.
-    lowest = -len(value) if isinstance(value, ARRAYS) else 0
+    lowest = -len(value) if isinstance(value, list) else 0
     return value[key] if isinstance(key, int) and lowest <= key < len(value) else NO_MEMBER

@@ -11,7 +11,6 @@ from promptglass.jinja.engine.printing import as_string
 from promptglass.jinja.engine.state import SHORT_TEXT, Failure, Unknown, pay_for, pay_for_list, pay_for_text, spend
 from promptglass.jinja.engine.text import concatenate
 from promptglass.jinja.engine.values import (
-    ARRAYS,
     Undefined,
     as_key,
     equal,
@@ -23,8 +22,10 @@ from promptglass.jinja.engine.values import (
 )
 from promptglass.remarks import Remark
 
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+Operators = dict[str, Callable[[Any, Any], Any]]
+
+_ORDERINGS: Operators = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_ARITHMETIC: Operators = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -35,7 +36,12 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 }
 # The commonest cases, in which Python and llama.cpp agree.
 _ON_INTEGERS = {"+": operator.add, "-": operator.sub, "==": operator.eq, "!=": operator.ne, **_ORDERINGS}
-_ON_TEXT = {"==": operator.eq, "!=": operator.ne, "in": lambda a, b: a in b, "not in": lambda a, b: a not in b}
+_ON_TEXT: Operators = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "in": lambda a, b: a in b,
+    "not in": lambda a, b: a not in b,
+}
 
 
 def _floor(number: float) -> float:
@@ -56,7 +62,7 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
         return concatenate((_joinable(left), _joinable(right)))
     if symbol in _ARITHMETIC and is_number(left) and is_number(right):
         return _calculate(symbol, exact(left), exact(right))
-    if symbol == "+" and isinstance(left, ARRAYS) and isinstance(right, ARRAYS):
+    if symbol == "+" and isinstance(left, list) and isinstance(right, list):
         pay_for_list(len(left) + len(right))
         return [*left, *right]
     if symbol in _ORDERINGS and isinstance(left, str) and isinstance(right, str):
@@ -76,14 +82,14 @@ def _can_search(needle: Any, haystack: Any) -> bool:
         return True
     if isinstance(haystack, str):
         return isinstance(needle, str)
-    return isinstance(haystack, ARRAYS) and not isinstance(needle, ARRAYS)
+    return isinstance(haystack, list) and not isinstance(needle, list)
 
 
 def contains(needle: Any, haystack: Any) -> bool:
     if isinstance(haystack, dict):
         return as_key(needle) in haystack
     pay_for(haystack)
-    if isinstance(haystack, ARRAYS):
+    if isinstance(haystack, list):
         spend(4 * len(haystack))
         return any(equal(needle, item) for item in haystack)
     if type(haystack) is Undefined:

@@ -11,11 +11,11 @@ from typing import Any
 from promptglass.jinja.engine.state import SHORT_TEXT, STATE, Failure, Unknown, pay_for_text, spend, too_deep
 from promptglass.jinja.engine.text import Text, concatenate, decode, derived, fuse, marked
 from promptglass.jinja.engine.values import (
-    ARRAYS,
     UNDEFINED,
     VALUE_DEPTH,
     Callee,
     Marked,
+    Tuple,
     Undefined,
     as_integer,
     is_integer,
@@ -29,10 +29,9 @@ def write(value: Any, out: list[str], depth: int = 0) -> None:
         out.append(value)
     elif isinstance(value, (int, float)):
         out.append(as_string(value))
-    elif isinstance(value, ARRAYS):
+    elif isinstance(value, list):
         _enter(value, depth)
-        if isinstance(value, list):
-            STATE.get().printed[id(value)] = value
+        STATE.get().printed[id(value)] = value
         for item in value:
             write(item, out, depth + 1)
 
@@ -56,8 +55,8 @@ def note_all(value: Any, depth: int = 0) -> None:
     uses = STATE.get().uses
     if uses is None:
         return
-    uses.add((id(value), "used"))
-    if isinstance(value, (list, tuple, dict)):
+    uses[id(value), "used"] = value
+    if isinstance(value, (list, dict)):
         _enter(value, depth)
         for item in value.values() if isinstance(value, dict) else value:
             note_all(item, depth + 1)
@@ -90,10 +89,10 @@ def _represent(value: Any, out: list[str], depth: int) -> None:
     if isinstance(value, str):
         pay_for_text(len(value))
         out += (_quote(value),) if "'" in value else ("'", value, "'")
-    elif isinstance(value, (list, tuple, dict)):
+    elif isinstance(value, (list, dict)):
         _enter(value, depth)
         start = len(out)
-        opener, closer = "{}" if isinstance(value, dict) else "[]" if isinstance(value, list) else "()"
+        opener, closer = "{}" if isinstance(value, dict) else "()" if type(value) is Tuple else "[]"
         out.append(opener)
         for index, item in enumerate(value):
             out.append(", " if index else "")
@@ -124,7 +123,7 @@ class _JsonWriter:
     def add(self, value: Any, depth: int) -> None:
         if isinstance(value, str):
             self.out.append(_quote(value))
-        elif isinstance(value, (dict, list, tuple)):
+        elif isinstance(value, (list, dict)):
             start = len(self.out)
             self._add_container(value, depth)
             if isinstance(value, Marked):
@@ -181,7 +180,7 @@ def to_json(
     note_all(value)
     width = as_integer(indent) if is_integer(indent) else -1
     comma, colon = ", " if width < 0 else ",", ": "
-    if isinstance(separators, ARRAYS):
+    if isinstance(separators, list):
         given = [as_string(separator) for separator in separators[:2]]
         comma, colon = [*given, *(comma, colon)[len(given) :]]
     writer = _JsonWriter(width, comma, colon, bool(sort_keys))

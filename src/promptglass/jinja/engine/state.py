@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import sys
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
 from promptglass import limits
 from promptglass.errors import LimitError
@@ -17,6 +17,8 @@ LIST_LENGTH = 1_000_000
 MACRO_DEPTH = 64
 SHORT_TEXT = 1024
 """A string up to this long costs nothing beyond the operation that handles it."""
+
+Value = TypeVar("Value")
 
 
 class Stop(Exception):
@@ -60,16 +62,22 @@ class PartsNeeded(Exception):
 
 
 class State:
-    __slots__ = ("depth", "moment", "printed", "steps", "traced", "uses")
+    __slots__ = ("depth", "moment", "nested", "printed", "steps", "traced", "uses")
 
     def __init__(self, steps: int, moment: datetime.datetime, *, traced: bool = False) -> None:
         self.steps = steps
         self.moment = moment
         self.traced = traced
         self.depth = 0
+        self.nested: dict[int, list[Any] | dict[Any, Any]] = {}
         self.printed: dict[int, list[Any]] = {}
-        self.uses: set[tuple[int, str]] | None = None
-        """In a watched run, the id of each value that the template touched, with how."""
+        self.uses: dict[tuple[int, str], Any] | None = None
+        """In a watched run, each value that the template touched, by its id and how."""
+
+    def __del__(self) -> None:
+        # Python frees a value recursively, and under WebAssembly a deep one overflows the stack.
+        for container in self.nested.values():
+            container.clear()
 
 
 STATE: ContextVar[State] = ContextVar("state")
@@ -81,6 +89,13 @@ def spend(steps: int) -> None:
     state.steps -= steps
     if state.steps < 0:
         raise too_many_steps()
+
+
+def nested(value: Value) -> Value:
+    """Call this on whatever a template puts inside another value, so that the run can take it apart at its end."""
+    if isinstance(value, (list, dict)):
+        STATE.get().nested[id(value)] = value
+    return value
 
 
 def too_many_steps() -> Exhausted:
@@ -110,5 +125,5 @@ def pay_for(value: Any) -> None:
     if isinstance(value, str):
         if len(value) > SHORT_TEXT:
             pay_for_text(len(value))
-    elif isinstance(value, (list, dict, tuple)):
+    elif isinstance(value, (list, dict)):
         pay_for_list(len(value))

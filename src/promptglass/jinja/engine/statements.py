@@ -13,7 +13,7 @@ from jinja2 import nodes
 from promptglass.jinja.engine.expressions import Expression, ExpressionCompiler, Scope, call
 from promptglass.jinja.engine.loops import LOOP, Break, Continue, check_unpacking, items_of
 from promptglass.jinja.engine.printing import write
-from promptglass.jinja.engine.state import MACRO_DEPTH, STATE, Exhausted, Failure, Stop, spend, too_many_steps
+from promptglass.jinja.engine.state import MACRO_DEPTH, STATE, Exhausted, Failure, Stop, nested, spend, too_many_steps
 from promptglass.jinja.engine.text import concatenate
 from promptglass.jinja.engine.values import UNDEFINED, Macro, Namespace, Undefined, about_to_change
 from promptglass.remarks import Remark
@@ -117,7 +117,8 @@ class Compiler(ExpressionCompiler):
                         raise Failure("Cannot assign to member of non-object")
                     container.get(name)  # Declines what `dictsort` returns.
                     about_to_change(container)
-                container[name] = value
+                # A list that a loop keeps replacing is let go. It can deepen only by means that call `nested`.
+                container[name] = value if type(container) is Namespace and type(value) is list else nested(value)
 
         return bind
 
@@ -246,7 +247,7 @@ class Compiler(ExpressionCompiler):
             try:
                 spend(len(scope))
                 function, (args, kwargs) = callee(scope), arguments(scope)
-                return call(function, scope | {"caller": make_caller(scope.copy())}, args, kwargs)
+                return call(function, scope | {"caller": make_caller(nested(scope.copy()))}, args, kwargs)
             except Stop as stop:
                 stop.blame(node)
                 raise

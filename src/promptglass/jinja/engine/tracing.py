@@ -101,4 +101,4 @@ class WatchingCompiler(TracingCompiler):
 def _note(value: Any, use: str) -> None:
     uses = STATE.get().uses
     assert uses is not None
-    uses.update(((id(value), "used"), (id(value), use)))
+    uses[id(value), "used"] = uses[id(value), use] = value

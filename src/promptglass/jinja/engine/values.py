@@ -51,6 +51,12 @@ class Macro(Callee):
         self.call = call
 
 
+class Tuple(list[Any]):
+    """A list that a template cannot change. We can, to take a deep value apart (see `State`)."""
+
+    __slots__ = ()
+
+
 class Namespace(dict[Any, Any]):
     """An object with no methods."""
 
@@ -90,14 +96,13 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "Float": (float, MarkedFloat),
     "Boolean": (bool,),
     "Array": (list, MarkedList),
-    "Tuple": (tuple,),
+    "Tuple": (Tuple,),
     "Object": (dict, MarkedDict, Namespace, Resorted),
     "None": (type(None),),
     "Undefined": (Undefined,),
     "Function": (Function, Macro),
 }
 KIND = {python_type: kind for kind, python_types in _TYPES.items() for python_type in python_types}
-ARRAYS = (list, tuple)
 _CPP_NAMES = {"String": "14value_string_t", "Integer": "11value_int_t"}
 
 
@@ -139,23 +144,35 @@ def exact(number: Any) -> Any:
     return number
 
 
+def _is_mutable(value: Any) -> bool:
+    return isinstance(value, (list, dict)) and type(value) is not Tuple
+
+
+def like(original: list[Any], items: list[Any]) -> list[Any]:
+    return Tuple(items) if type(original) is Tuple else items
+
+
+def pairs_of(mapping: dict[Any, Any]) -> list[Any]:
+    return list(map(Tuple, mapping.items()))
+
+
 def is_hashable(value: Any, depth: int = 0) -> bool:
     """True of a scalar, and of a container that holds only scalars and such tuples."""
-    if not isinstance(value, (list, tuple, dict)):
+    if not isinstance(value, (list, dict)):
         return not isinstance(value, (Undefined, Callee))
     if depth > VALUE_DEPTH:
         raise too_deep()
     spend(16 + 8 * len(value))
     for item in value.values() if isinstance(value, dict) else value:
-        if isinstance(item, (list, dict)) or not is_hashable(item, depth + 1):
+        if _is_mutable(item) or not is_hashable(item, depth + 1):
             return False
     return True
 
 
 def as_key(value: Any) -> Any:
-    if isinstance(value, (list, dict)) or not is_hashable(value):
+    if _is_mutable(value) or not is_hashable(value):
         raise Failure(f"Object key of unhashable type: {type_name(value)}")
-    if isinstance(value, tuple):
+    if type(value) is Tuple:
         raise Unknown("{(…): …}")
     pay_for(value)
     return value
@@ -163,7 +180,7 @@ def as_key(value: Any) -> Any:
 
 def equal(left: Any, right: Any) -> bool:
     """`==`. Order counts in objects, and a container that holds a list or an object equals nothing."""
-    if isinstance(left, (list, tuple, dict)):
+    if isinstance(left, (list, dict)):
         if kind_of(left) != kind_of(right) or len(left) != len(right) or not (is_hashable(left) and is_hashable(right)):
             return False
         if isinstance(left, dict):
@@ -181,7 +198,7 @@ def equal(left: Any, right: Any) -> bool:
 
 
 def about_to_change(container: Any) -> None:
-    if isinstance(container, tuple):
+    if type(container) is Tuple:
         raise Failure("Attempting to modify immutable type")
     # llama.cpp turns a printed list into text only when the block around it ends.
     if id(container) in STATE.get().printed:
