@@ -10,7 +10,7 @@ from promptglass.go.fmt import Formatter, print_values
 from promptglass.go.machine import Machine
 from promptglass.go.strings import is_print, to_bytes
 from promptglass.go.types import ANY, BOOL, INT, INVALID, STRING, TRUTHS, UNOPENED, Function, Value, indirect
-from promptglass.go.work import FORMATTED_PER_STEP, check_size
+from promptglass.go.work import DYNAMIC_STEPS, FORMATTED_PER_STEP
 
 _HTML = {"\0": "\ufffd", '"': "&#34;", "'": "&#39;", "&": "&amp;", "<": "&lt;", ">": "&gt;"}
 
@@ -24,7 +24,7 @@ def _println(machine: Machine, *values: Value) -> Value:
 
 
 def _printf(machine: Machine, template: Value, *values: Value) -> Value:
-    machine.spend(32 * template.raw.count("%"))
+    machine.spend(4 * DYNAMIC_STEPS * template.raw.count("%"))
     formatter = Formatter(machine, template.raw, values)
     return machine.derive(formatter.format(), [template, *formatter.used])
 
@@ -35,7 +35,6 @@ def _escaper(escape: Callable[[str], str]) -> Function:
         text = print_values(machine, printable)
         machine.spend(len(text) // FORMATTED_PER_STEP)
         table = {ord(char): escape(char) for char in set(text)}
-        check_size(len(text))
         return machine.derive(text.translate(table), values)
 
     return Function(run, (ANY,), STRING, variadic=True)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from promptglass.go.printer import Printer
-from promptglass.go.strings import rejoin, replace_invalid
+from promptglass.go.strings import join, replace_invalid
 from promptglass.go.types import ANY, INVALID, STRING, Value, concrete
 from promptglass.go.verbs import Spec
 from promptglass.go.work import check_size
@@ -36,7 +36,7 @@ def print_values(printer: Printer, values: Sequence[Value], *, line: bool = Fals
         parts.append(printer.argument(value))
         size += len(parts[-1])
         check_size(size)
-    return rejoin("".join(parts)) + ("\n" if line else "")
+    return join(parts) + ("\n" if line else "")
 
 
 class Formatter:
@@ -47,6 +47,7 @@ class Formatter:
         self.template = template
         self.values = values
         self.used: list[Value] = []
+        self.last_bracket = template.rfind("]")
         self.offset = 0
         self.next = 0
         self.reordered = False
@@ -63,7 +64,7 @@ class Formatter:
         parts.append(self.template[self.offset :])
         if not self.reordered and self.next < len(self.values):
             parts.append(self._extras())
-        return rejoin("".join(parts))
+        return join(parts)
 
     def _directive(self) -> str:
         """% flags [index] width . [index] precision [index] verb"""
@@ -144,7 +145,7 @@ class Formatter:
         if not self._take(r"\["):
             return False
         self.reordered = True
-        inside = self._take(r"[^\]]*\]") if len(self.template) - self.offset >= 2 else ""
+        inside = self._take(r"[^\]]*\]") if self.offset <= min(self.last_bracket, len(self.template) - 2) else ""
         number = _parse_number(inside[:-1])
         if number is not None and 1 <= number <= len(self.values):
             self.next = number - 1

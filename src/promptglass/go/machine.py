@@ -9,7 +9,7 @@ from promptglass.errors import LimitError, Position, UnsupportedError
 from promptglass.go.errors import CallError, TemplateError, UnknownFieldError
 from promptglass.go.nodes import Lookup, Node, TemplateCall
 from promptglass.go.printer import Printer
-from promptglass.go.strings import byte_length, is_valid, quote, rejoin, replace_invalid
+from promptglass.go.strings import byte_length, is_valid, join, quote, rejoin, replace_invalid
 from promptglass.go.types import (
     ANY,
     INT,
@@ -28,7 +28,15 @@ from promptglass.go.types import (
     indirect,
     sorted_keys,
 )
-from promptglass.go.work import CALL_DEPTH, COPIED_PER_STEP, DYNAMIC_STEPS, FORMATTED_PER_STEP, Work
+from promptglass.go.work import (
+    CALL_DEPTH,
+    COPIED_PER_STEP,
+    DYNAMIC_STEPS,
+    FORMATTED_PER_STEP,
+    Measure,
+    Work,
+    check_size,
+)
 from promptglass.remarks import Remark
 from promptglass.run import Run
 
@@ -38,10 +46,8 @@ _GO_CALL_DEPTH = 100_000
 class Machine(Work, Printer):
     """One rendering, which may run several templates into the same output."""
 
-    traced = False
-
-    def __init__(self, source: str, run: Run, steps: int) -> None:
-        Work.__init__(self, steps)
+    def __init__(self, source: str, run: Run, measure: Measure) -> None:
+        Work.__init__(self, measure)
         self.source = source
         self.run = run
         self.calls: list[tuple[TemplateCall, Callable[..., None], Any]] = []
@@ -78,6 +84,10 @@ class Machine(Work, Printer):
         """A new string that shows other values."""
         copied = all([source.type is STRING for source in sources])  # noqa: C419 - a list is faster
         return Value(STRING, self.made(text, COPIED_PER_STEP if copied else FORMATTED_PER_STEP))
+
+    def concatenate(self, *texts: str) -> str:
+        check_size(sum(map(len, texts)))
+        return self.made(join(texts), COPIED_PER_STEP)
 
     def display(self, go_type: Type, raw: Any, node: Node) -> str:
         """What an action prints for a value."""

@@ -8,7 +8,7 @@ from typing import Any
 from promptglass.go.strings import from_bytes
 from promptglass.go.types import ANY, BYTE, BYTES, INVALID, PLAIN_TYPES, STRING, Type, Value, entry, sorted_keys
 from promptglass.go.verbs import Spec, format_digits, format_integer, format_number, format_string
-from promptglass.go.work import check_size
+from promptglass.go.work import COPIED_PER_STEP, DYNAMIC_STEPS, FORMATTED_PER_STEP, check_size
 
 PLAIN = Spec("v")
 STAND_IN_ADDRESS = 0xC000000000
@@ -26,6 +26,7 @@ class Printer:
     def argument(self, value: Value, spec: Spec = PLAIN) -> str:
         """One operand of Sprint or Sprintf; never an interface."""
         go_type, raw, verb = value.type, value.raw, spec.verb
+        self._padding = 0
         if go_type is INVALID:
             self.notation = self.notation or go_type.name
             return spec.pad("<nil>") if verb in "Tv" else f"%!{verb}(<nil>)"
@@ -33,7 +34,7 @@ class Printer:
             return spec.pad(go_type.name[: spec.precision])
         if verb == "p" and go_type.kind in ("pointer", "map", "slice", "func"):
             return format_digits(self._address(raw), "x", spec, not spec.sharp)
-        if verb in "pw":
+        if verb == "p" or (verb == "w" and go_type is not BYTES):
             return self._complaint(go_type, raw, verb, spec)
         return self.show(go_type, raw, verb, spec, top=True)
 
@@ -46,12 +47,22 @@ class Printer:
             raw = go_type.stringer(raw)
             go_type = STRING
         if spec is not PLAIN:
-            self._padding += spec.width + (spec.precision or 0)
-            check_size(self._padding)
+            self._pay(spec, len(raw) if go_type is STRING else 0)
         elif go_type is STRING:
             return raw  # type: ignore[no-any-return]
         text = _BY_KIND[go_type.kind](self, go_type, raw, verb, spec, top)
         return self._complaint(go_type, raw, verb, spec) if text is None else text
+
+    def _pay(self, spec: Spec, characters: int) -> None:
+        """A directive applies to every part of a value, so its cost has to be counted as it goes."""
+        padding = spec.width + (spec.precision or 0)
+        self._padding += padding
+        check_size(self._padding)
+        per_step = FORMATTED_PER_STEP if spec.verb == "q" or spec.go_syntax else COPIED_PER_STEP
+        self.spend(DYNAMIC_STEPS + (padding + characters) // per_step)
+
+    def spend(self, steps: int) -> None:
+        """Printing is free unless a subclass counts it."""
 
     def _complaint(self, go_type: Type, raw: Any, verb: str, spec: Spec) -> str:
         """What fmt writes for a verb that does not suit the value."""
@@ -84,6 +95,7 @@ class Printer:
     def _slice(self, go_type: Type, raw: Any, verb: str, spec: Spec, top: bool) -> str | None:
         elem = go_type.elem
         if elem is BYTE and verb in "sqxX":
+            self._pay(spec, len(raw or ()))
             return format_string(from_bytes(bytes(raw or ())), verb, spec)
         self.notation = self.notation or go_type.name
         if elem is BYTE and raw:
@@ -94,7 +106,7 @@ class Printer:
         else:
             parts = [self.show(elem, item, verb, spec) for item in raw or ()]
         if spec.go_syntax:
-            return _literal("[]byte" if go_type is BYTES and top else go_type.name, raw, parts)
+            return _literal("[]byte" if go_type is BYTES and top and verb == "v" else go_type.name, raw, parts)
         return f"[{' '.join(parts)}]"
 
     def _map(self, go_type: Type, raw: Any, verb: str, spec: Spec, top: bool) -> str | None:

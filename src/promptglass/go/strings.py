@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Sequence
 
 from promptglass.go.printable import is_print as is_print
 
@@ -39,6 +39,16 @@ def is_valid(text: str) -> bool:
     return True
 
 
+def join(parts: Sequence[str]) -> str:
+    """Concatenate as bytes: stray ones may make a character where two parts meet."""
+    text = "".join(parts)
+    if not text.isascii():
+        for part in parts:
+            if "\udc80" <= part[:1] <= "\udcbf":
+                return rejoin(text)
+    return text
+
+
 def rejoin(text: str) -> str:
     """Make characters of stray bytes that have come to stand next to their fellows."""
     return text if is_valid(text) else from_bytes(to_bytes(text))
@@ -46,7 +56,7 @@ def rejoin(text: str) -> str:
 
 def replace_invalid(text: str, replacement: str = REPLACEMENT) -> str:
     """Replace each stray byte, as Go does when it writes JSON."""
-    return text if is_valid(text) else re.sub("[\ud800-\udfff]", lambda _: replacement, text)
+    return text if is_valid(text) else text.translate(dict.fromkeys(range(0xD800, 0xE000), replacement))
 
 
 def to_lower(text: str) -> str:

@@ -9,15 +9,13 @@ from promptglass.go.machine import Machine
 from promptglass.go.nodes import Node, Text
 from promptglass.go.strings import is_valid, to_bytes
 from promptglass.go.types import BYTE, STRING, Origin, Value, View, entry
-from promptglass.go.work import DYNAMIC_STEPS
+from promptglass.go.work import DYNAMIC_STEPS, Measure
 from promptglass.run import Run, Span
 
 
 class Tracer(Machine):
-    traced = True
-
-    def __init__(self, source: str, run: Run, steps: int) -> None:
-        super().__init__(source, run, steps)
+    def __init__(self, source: str, run: Run, measure: Measure) -> None:
+        super().__init__(source, run, measure)
         self.owner: str | None = None
         self._marks: list[tuple[Node, Origin, str | None, str | None]] = []
 

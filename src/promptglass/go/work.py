@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from promptglass.errors import LimitError
 from promptglass.limits import MIB, OUTPUT_SIZE
 from promptglass.remarks import Remark
 
+STEPS = 20_000_000
+MOST_STEPS = 2_000_000_000
+"""A long input earns more steps, up to this many."""
 CALL_DEPTH = 400
 DYNAMIC_STEPS = 16
 """What it costs to work on a value whose type is found out on the way."""
@@ -13,10 +18,13 @@ COPIED_PER_STEP = 16
 FORMATTED_PER_STEP = 2
 """How many characters one step may copy or compare, and how many it may make from other values."""
 
+Measure = Callable[[], tuple[int, int]]
+"""Counts the items and the characters of the input. Few runs are long enough to need it."""
 
-def step_allowance(items: int) -> int:
-    """Real templates loop over all the messages for each message, so a long input earns more."""
-    return min(20_000_000 + 200 * items * items, 2_000_000_000)
+
+def _extra_steps(items: int, characters: int) -> int:
+    """Real templates go through all the messages, or copy all their text, once for each message."""
+    return min(items * (200 * items + characters // 2) + characters, MOST_STEPS - STEPS)
 
 
 def check_size(characters: int) -> None:
@@ -27,16 +35,21 @@ def check_size(characters: int) -> None:
 class Work:
     """The output so far, and the steps that are left."""
 
-    _unchecked = 0
-
-    def __init__(self, steps: int) -> None:
+    def __init__(self, measure: Measure) -> None:
         self.out: list[str] = []
-        self.allowance = self.steps = steps
+        self.steps = STEPS
+        self._measure = measure
+        self._extra: int | None = None
+        self._unchecked = 0
 
     def spend(self, steps: int) -> None:
         self.steps -= steps
         if self.steps < 0:
-            raise LimitError(Remark("go.too-many-steps", steps=f"{self.allowance:,}"))
+            if self._extra is None:
+                self._extra = _extra_steps(*self._measure())
+                self.steps += self._extra
+            if self.steps < 0:
+                raise LimitError(Remark("go.too-many-steps", steps=f"{STEPS + self._extra:,}"))
 
     def read(self, text: str) -> str:
         """Pay for one pass over a text."""

@@ -58,13 +58,14 @@ class Scope:
             slot = self.slots.pop()
             self.visible[slot.variable] = slot.outer
 
+    def _boxed(self, slot: Slot) -> ast.expr:
+        return self.names.boxed(Code(syntax.load(slot.local), slot.type))
+
     def read(self, variable: str, undefined: Callable[[], ast.expr]) -> Code:
         slot = self.visible.get(variable)
         if slot and not slot.doubtful:
             return Code(syntax.load(slot.local), slot.type)
-        return Code(
-            self._first_set(slot, lambda s: self.names.boxed(Code(syntax.load(s.local), s.type)), undefined), None
-        )
+        return Code(self._first_set(slot, self._boxed, undefined), None)
 
     def assign(self, variable: str, value: Code, undefined: Callable[[], ast.expr]) -> ast.expr:
         """`value` must be safe to evaluate in more than one place."""

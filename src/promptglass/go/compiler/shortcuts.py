@@ -26,6 +26,8 @@ def shortcut(name: str, arguments: list[Code], general: General, names: Names) -
         return None
     if name in _OPERATORS:
         return _comparison(name, arguments, types)
+    if name == "print" and all(go_type is STRING for go_type in types):
+        return Code(syntax.machine("concatenate", *(argument.python for argument in arguments)), STRING)
     if name == "len":
         return _length(arguments[0], types[0])
     if name == "index":

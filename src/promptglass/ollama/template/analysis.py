@@ -23,7 +23,7 @@ _MOST_REPAIRS = 8
 
 def unknown_names(tree: nodes.Tree, shape: Type, inserts: bool) -> list[tuple[Position, str, Remark]]:
     """Those asked of a value that is sure to lack them. `inserts` is whether the template also fills in the middle."""
-    fallbacks = _without_messages(tree)
+    fallbacks, never_run = _bodies(tree, "not .Messages"), _bodies(tree, "false")
     found = {}
     for node, index, receiver in translate(tree, OLLAMA, shape)[0].lookups:
         name, (start, end) = node.names[index], node.name_range(index)
@@ -32,21 +32,24 @@ def unknown_names(tree: nodes.Tree, shape: Type, inserts: bool) -> list[tuple[Po
             continue
         if receiver is shape and inserts and name in data.INSERTION.fields:
             continue
-        if receiver is shape and name in data.TURN.fields and any(low <= start < high for low, high in fallbacks):
+        # Templates keep a branch for an Ollama that gave no .Messages, and show it their tags under `if false`.
+        is_legacy = receiver is shape and name in data.TURN.fields
+        if any(low <= start < high for low, high in never_run + (fallbacks if is_legacy else [])):
             continue
         found[start] = (Position("template", tree.source, start, end), name, name_hint(receiver, name, shape))
     return [found[start] for start in sorted(found)]
 
 
-def _without_messages(tree: nodes.Tree) -> list[tuple[int, int]]:
-    """The parts kept for an Ollama that gave no .Messages: never run today, and no mistake."""
+def _bodies(tree: nodes.Tree, condition: str) -> list[tuple[int, int]]:
+    """Where the parts stand that run only on this condition."""
     parts = []
     for node in nodes.walk(tree.templates.values()):
         for head, body in node.arms if isinstance(node, nodes.Branch) else ():
-            if str(head) in (".Messages", "$.Messages"):
-                parts.append((body.end, node.end))
-            elif str(head) in ("not .Messages", "not $.Messages"):
+            written = str(head).replace("$.", ".")
+            if written == condition:
                 parts.append((body.start, body.end))
+            elif f"not {written}" == condition:
+                parts.append((body.end, node.end))
     return parts
 
 

@@ -55,7 +55,7 @@ def insertion(prompt: str, suffix: str, think: Think) -> Data:
 def turns(messages: Sequence[Message], think: Think) -> Iterator[Data]:
     """At least one turn. Other roles are passed over, and a later text of the same turn replaces an earlier one."""
     blank = _data(think, System="", Prompt="")
-    turn = dict(blank, sources={})
+    turn: Data = dict(blank, sources={})
     for message in messages:
         name = _TURN_NAMES.get(message.role)
         if name is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from promptglass.errors import LimitError, OllamaError, Position
@@ -15,7 +15,7 @@ from promptglass.go.parser import parse
 from promptglass.go.strings import replace_invalid
 from promptglass.go.tracer import Tracer
 from promptglass.go.types import Type
-from promptglass.go.work import CALL_DEPTH, step_allowance
+from promptglass.go.work import CALL_DEPTH, Measure
 from promptglass.ollama.template import data, inference
 from promptglass.ollama.template.cut import cut_after_response
 from promptglass.ollama.template.functions import FUNCTIONS, LAST_TURN, OLLAMA
@@ -73,18 +73,20 @@ class GoTemplate:
 
     def render(self, messages: Sequence[Message], tools: Sequence[Tool] | None, think: Think, run: Run) -> str:
         merged, systems = merge_roles(messages)
-        items = len(messages) + len(tools or ())
+        measure = partial(_measure, messages, tools)
         if self.mode == "messages":
-            return self._run(data.CONVERSATION, [data.conversation(merged, systems, tools, think)], run, items)
-        return self._run(data.TURN, list(data.turns(merged, think)), run, items)
+            return self._run(data.CONVERSATION, [data.conversation(merged, systems, tools, think)], run, measure)
+        return self._run(data.TURN, list(data.turns(merged, think)), run, measure)
 
     def render_insert(self, prompt: str, suffix: str, think: Think, run: Run) -> str:
         """Fill in the middle, which Ollama does when it has both a prompt and a suffix."""
-        return self._run(data.INSERTION, [data.insertion(prompt, suffix, think)], run, 0)
+        return self._run(
+            data.INSERTION, [data.insertion(prompt, suffix, think)], run, lambda: (2, len(prompt + suffix))
+        )
 
-    def _run(self, shape: Type, inputs: list[data.Data], run: Run, items: int) -> str:
+    def _run(self, shape: Type, inputs: list[data.Data], run: Run, measure: Measure) -> str:
         traced = run.spans is not None
-        machine = (Tracer if traced else Machine)(self.source, run, step_allowance(items))
+        machine = (Tracer if traced else Machine)(self.source, run, measure)
         last = inputs.pop()
         try:
             if inputs:
@@ -118,6 +120,11 @@ def completions(source: str, offset: int) -> list[tuple[str, str]]:
     from promptglass.ollama.template.analysis import fields_at
 
     return fields_at(source, offset)
+
+
+def _measure(messages: Sequence[Message], tools: Sequence[Tool] | None) -> tuple[int, int]:
+    texts = (text for message in messages for text in (message.content, message.thinking, *(message.images or ())))
+    return len(messages) + len(tools or ()), sum(map(len, texts))
 
 
 def _response_action(offset: int) -> nodes.Action:
