@@ -103,6 +103,11 @@ def test_unreadable_input_and_limits_are_errors(tmp_path):
         promptglass.check(promptglass.Model(template='{{ printf "%999999s" "" | printf "%[1]s%[1]s" }}' * 40))
 
 
+def test_a_rule_gives_at_most_a_hundred_findings():
+    model = promptglass.Model(template=chat() + "{{ if .Sytem }}{{ end }}" * 150)
+    assert len(promptglass.check(model)) == 100
+
+
 def test_of_two_edits_that_overlap_the_first_is_made():
     def edit(start, end, replacement):
         return Edit(promptglass.Position("template", "abcdef", start, end), replacement)

@@ -22,6 +22,7 @@ from support.checking import (
     tool,
     with_tools,
 )
+from support.gguf_files import write_model
 
 import promptglass
 
@@ -58,6 +59,7 @@ RAISES = "{%% if %s %%}{{ raise_exception('no') }}{%% endif %%}{{ m.content }}"
             None,
             None,
         ),
+        ("tools-unclaimed", modelfile(with_tools(tools="")), None, None),
         ("every-chat-fails", rendered_by("qwen9", "qwen3"), None, None),
         (None, modelfile(), None, jinja(RAISES % "m.role == 'system' and not loop.first")),
         (None, modelfile(with_tools(tools=EACH_PARAMETER % "{{ .Type }}")), request(USER, tools=[tool()]), None),
@@ -121,6 +123,23 @@ def test_unknown_name(tmp_path, cause, template, mended):
 @pytest.mark.parametrize("template", [chat() + "{{ .Prompt }}", chat("{{ .Content }}{{ .Nope }}")])
 def test_an_unknown_name_is_one_finding_with_its_symptoms(tmp_path, template):
     assert [finding.rule for finding in check_file(tmp_path, modelfile(template))] == ["unknown-name"]
+
+
+@pytest.mark.parametrize(
+    ("cause", "head"),
+    [
+        ("unknown-variable", "{% if tools %}{{ functions }}{% endif %}"),
+        (None, "{% if documents %}{{ documents }}{% endif %}{{ persona | default('') }}{{ mood or '' }}"),
+        (None, "{% macro say(text) %}{{ text }}{% endmacro %}{% set word = date_string %}{{ say(word) }}"),
+    ],
+)
+def test_unknown_name_in_a_chat_template(tmp_path, cause, head):
+    finding = assert_finds(tmp_path, "unknown-name", cause, modelfile(), None, jinja(head=head))
+    assert not cause or marked(finding.position) == "functions"
+
+
+def test_an_embedding_model_needs_no_turn_format(tmp_path):
+    assert promptglass.check(write_model(tmp_path / "model.gguf", values={"llama.pooling_type": 1})) == []
 
 
 def test_unknown_name_in_the_requests_template(tmp_path):

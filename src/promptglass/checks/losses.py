@@ -106,7 +106,7 @@ def _loss_of_text(trial: Trial, message: Message, path: str) -> str | None:
     spans = trial.spans_of(path)
     if not spans:
         return message.role
-    if len(spans) == 1 and trial.prompt.find(text, spans[0].start, spans[0].end) >= 0:
+    if any(trial.prompt.find(text, span.start, span.end) >= 0 for span in spans):
         return None
     # Words such as /no_think and [img] are switches, which a template is right to take out.
     return None if _words(text) - {"no", "think", "img"} <= _shown_words(trial, path) else "part"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import functools
+import itertools
 import os
 from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
@@ -33,6 +34,9 @@ from promptglass.sources import load
 
 if TYPE_CHECKING:
     from promptglass.request.body import Body
+
+MOST_FINDINGS = 100
+"""Of one rule. Placing and mending each costs a pass over the source, and nobody reads more."""
 
 _FINDERS: dict[Callable[[Subject], Iterator[Finding]], set[str]] = {
     request_fails.find: {"request-fails"},
@@ -99,7 +103,7 @@ def _find(
             yield _not_checked(failure, name)
     for find, rules in _FINDERS.items():
         if not rules <= ignored:
-            yield from find(subject)
+            yield from itertools.islice(find(subject), MOST_FINDINGS)
 
 
 def _not_checked(error: UnsupportedError, request: str | None) -> Finding:

@@ -14,7 +14,6 @@ from promptglass.checks.finding import GIVEN, Edit
 from promptglass.checks.probes import PROBES, probes_for
 from promptglass.checks.trial import Trial
 from promptglass.errors import OllamaError, Position, PromptglassError, UnsupportedError
-from promptglass.ollama.selection import has_harmony_tags
 from promptglass.request.decode import decode_request
 
 if TYPE_CHECKING:
@@ -85,7 +84,7 @@ class Subject:
     @property
     def may_be_gpt_oss(self) -> bool:
         """Then a built-in parser would read its replies, and only the missing GGUF could say."""
-        return self.model.family is None and has_harmony_tags(self.model.template)
+        return any(note.id == "model.family-gpt-oss" for note in self.model.notes)
 
     def trial(self, name: str) -> Trial | None:
         """None if the request does not suit the model or does not render."""
@@ -130,14 +129,13 @@ class Subject:
     def command(self, keyword: str) -> Command | None:
         """The Modelfile's command that is in effect for a field of the model."""
         provenance = self.model.provenance
-        return (
-            provenance.modelfile.last(keyword)
-            if provenance.modelfile and keyword not in provenance.overridden
-            else None
-        )
+        if provenance.modelfile is None or keyword in provenance.overridden:
+            return None
+        command: Command | None = provenance.modelfile.last(keyword)
+        return command
 
     def command_position(self, *keywords: str) -> Position | None:
-        """The first line of the first of these commands that the Modelfile has."""
+        """The keyword of the first of these commands that the Modelfile has."""
         command = next(filter(None, map(self.command, keywords)), None)
         return command and command.position._replace(start=command.start, end=command.start + len(command.keyword))
 

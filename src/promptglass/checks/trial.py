@@ -87,7 +87,10 @@ class Trial:
     def source_position(self, span: Span, text: str = "") -> Position | None:
         """The place in the user's file that wrote `span`, narrowed to `text` if that is there."""
         source = self.result.source
-        if source is None or span.source is None:
+        model = self.result.model
+        # The templates that Ollama falls back on are in no file of the user's.
+        own = (self.request.template or model.template) if self.is_go else model.chat_template
+        if source is None or span.source is None or not own:
             return None
         if self.request.template:
             return self.request_position("template")
@@ -95,7 +98,7 @@ class Trial:
         if text and (found := source.find(text, start, end)) >= 0:
             start, end = found, found + len(text)
         document: Document = "template" if self.is_go else "chat_template"
-        return self.result.model.locate(Position(document, source, start, end))
+        return model.locate(Position(document, source, start, end))
 
     def position_at(self, offset: int, text: str = "") -> Position | None:
         """The place in the user's file that wrote the prompt at `offset`, or its end."""

@@ -16,7 +16,7 @@ from promptglass.cli.inputs import label, split_arguments
 from promptglass.cli.model_options import ModelOptions, model_options
 from promptglass.cli.report import error_json, show_error, show_notes, with_path
 from promptglass.cli.request_options import RequestOptions, request_options
-from promptglass.cli.server_options import context_length_option, date_option, go_template_option
+from promptglass.cli.server_options import server_options
 from promptglass.cli.terminal import err, out
 from promptglass.errors import InputError, LimitError, PromptglassError
 from promptglass.remarks import Remark
@@ -42,13 +42,12 @@ def _rules(_context: click.Context, _option: click.Parameter, given: tuple[str, 
     "--fail-on",
     type=click.Choice([*SEVERITIES, "never"]),
     default="error",
-    help="The least severity that makes the exit status 1. Default: error.",
+    metavar="LEVEL",
+    help="The least severity that makes the exit status 1: error (the default), warning, info or never.",
 )
 @request_options
 @model_options
-@go_template_option
-@context_length_option
-@date_option
+@server_options
 def command(
     arguments: tuple[str, ...],
     as_json: bool,

@@ -42,22 +42,17 @@ def _shown_by(request: str) -> str:
 
 
 def show_summary(stream: Stream, reports: Reports, *, unread: int) -> None:
-    findings = [finding for each in reports.values() for finding in each]
-    tally = Counter(finding.severity for finding in findings if finding.rule != NOT_CHECKED)
+    tally = Counter(finding.severity for each in reports.values() for finding in each if finding.rule != NOT_CHECKED)
     unchecked = unread + sum(any(finding.rule == NOT_CHECKED for finding in each) for each in reports.values())
-    parts = [
-        count(tally[severity], severity, "info" if severity == "info" else None)
-        for severity in SEVERITIES
-        if tally[severity]
-    ]
-    parts += [f"{count(unchecked, 'source')} not fully checked"] if unchecked else []
     sources = f" in {count(len(reports) + unread, 'source')}" if len(reports) + unread > 1 else ""
-    if parts:
-        stream.line(
-            ("✗ ", "error") if tally["error"] else "", (f"{', '.join(parts)}{sources if tally else ''}", "strong")
-        )
-    else:
+    if not (tally or unchecked):
         stream.line(("✓ ", "ok"), f"Nothing found{sources}.")
+        return
+    found = ", ".join(
+        count(tally[kind], kind, "info" if kind == "info" else None) for kind in SEVERITIES if tally[kind]
+    )
+    parts = [found and found + sources, f"{count(unchecked, 'source')} not fully checked" if unchecked else ""]
+    stream.line(("✗ ", "error") if tally["error"] else "", ("; ".join(filter(None, parts)), "strong"))
 
 
 def show_annotations(reports: Reports) -> None:

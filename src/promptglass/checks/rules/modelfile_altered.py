@@ -48,8 +48,10 @@ def behind_refusal(error: OllamaError) -> Iterator[Finding]:
 
 
 def in_modelfile(modelfile: Modelfile) -> Iterator[Finding]:
-    texts = []
+    texts, in_effect = [], {keyword: modelfile.last(keyword) for keyword in ("template", "system")}
     for command in modelfile.commands:
+        if in_effect.get(command.keyword, command) is not command:
+            continue
         value = Value(command.position, f"{command.keyword.upper()} {command.name}".rstrip(), command.quote)
         if runs_on := [*delimiters.runs_on(value)]:
             yield from runs_on

@@ -75,10 +75,10 @@ def _judge(subject: Subject, before: Trial, after: Trial, at: int) -> tuple[Seve
         return ("info", Remark("checks.cache-truncated-fix")) if after is subject.given else None
     if before.request.messages == after.request.messages:
         return "warning", Remark("checks.cache-clock-fix")
-    ends = [body[1] for message in before.messages if (body := before.body_of(message))]
     if not before.body_of(before.messages[-1]):
         return None  # content-dropped
-    if at >= max(ends) or _only_thinking_goes(before, at):
+    texts_end = max(body[1] for message in before.messages if (body := before.body_of(message)))
+    if at >= texts_end or _only_thinking_goes(before, at):
         # Thinking models are trained on histories without their think blocks, and little is computed again.
         return ("info", Remark("checks.cache-cue-fix")) if before.is_given else None
     newly_lost = {loss.kind for loss in after.losses} - {loss.kind for loss in before.losses}

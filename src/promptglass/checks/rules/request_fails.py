@@ -31,6 +31,10 @@ def find(subject: Subject) -> Iterator[Finding]:
         if cause not in causes:
             causes.add(cause)
             yield _finding(subject, name, error)
+    info = subject.info
+    if subject.is_go and "toolcalls" in info.names and "tools" not in info.capabilities and not causes:
+        effect, fix = Remark("checks.tools-unclaimed"), Remark("checks.tools-unclaimed-fix")
+        yield Finding(RULE, "warning", subject.template_position(), effect, fix)
 
 
 def _finding(subject: Subject, name: str, error: OllamaError) -> Finding:

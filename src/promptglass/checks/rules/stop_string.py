@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from promptglass.checks.finding import GIVEN, Edit, Finding, Severity
+from promptglass.checks.probes import ANSWER
 from promptglass.checks.quoting import quoted
 from promptglass.checks.repairs import newline_of
 from promptglass.checks.subject import Subject
@@ -82,7 +83,7 @@ def _cuts(subject: Subject, stops: _Stops) -> Iterator[Finding]:
 
 def _harm(subject: Subject, text: str, replies: list[Reply]) -> tuple[Severity, Remark, str | None] | None:
     """What the stop string `text` does to good replies, and the probe that shows it."""
-    if text in _ORDINARY_REPLY or re.fullmatch(r"[A-Z]?[a-z]+", text):
+    if text in _ORDINARY_REPLY + ANSWER["content"] or re.fullmatch(r"[A-Z]?[a-z]+", text):
         return "warning", Remark("checks.stop-ordinary", stop=quoted(text)), None
     for reply in replies:
         if (at := reply.written.find(text)) >= 0:
@@ -119,11 +120,12 @@ def _missing(subject: Subject, own: _Stops, sent: _Stops | None, reply: Reply) -
     # A list of its own replaces the base model's; with none, only the GGUF shows that there is none.
     if not (own.texts or (model.vocabulary and model.provenance.stops_known)):
         return
+    heading = re.match(rf"\s*(#+ ?\w[\w ]*:?|\w[\w ]*:|{TAG.pattern})", reply.closing) if subject.is_go else None
     severity: Severity = "warning"
     if marker:
         effect = Remark("checks.stop-missing", marker=quoted(marker))
-    elif subject.is_go and reply.closing.strip() and not any(_ends_generation(subject, text) for text in own.texts):
-        marker, offset = reply.closing.strip().partition("\n")[0], reply.body_end
+    elif heading and not any(_ends_generation(subject, text) for text in own.texts):
+        marker, offset = heading[1], reply.body_end + heading.start(1)
         severity, effect = "info", Remark("checks.stop-no-heading", heading=quoted(marker))
     else:
         return

@@ -18,6 +18,8 @@ _SPEAKER = r"(?i)(?<![a-z])(?:(?:assistant|model|chatbot|bot)(?![a-z])|response:
 
 def find(subject: Subject) -> Iterator[Finding]:
     yield from _ignored(subject)
+    if "completion" not in subject.info.capabilities:
+        return
     if subject.info.selected == "none" or lacks_format(subject):
         yield _no_format(subject)
     else:

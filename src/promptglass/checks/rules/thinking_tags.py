@@ -34,7 +34,7 @@ def _closing(opening: str) -> str:
 
 def _open_at_end(text: str, inferred: tuple[str, str] | None) -> tuple[int, str] | None:
     """The place and text of the last opening tag in `text`, if nothing closes it."""
-    pairs = {tag: _closing(tag) for tag in re.findall(THINK_OPENING, text)} | dict([inferred] if inferred else [])
+    pairs = {tag: _closing(tag) for tag in re.findall(THINK_OPENING, text)[-1:]} | dict([inferred] if inferred else [])
     unclosed = (
         (text.rfind(opening), opening)
         for opening, closing in pairs.items()
@@ -105,10 +105,8 @@ def _misread(subject: Subject, opening: str, closing: str) -> Iterator[Finding]:
             yield Finding(RULE, "error", trial.position_at(thought[0]), effect, fix, trial.name)
             return
     if asking and _open_at_end(cue, (opening, closing)) and not cue.rstrip().endswith(opening):
-        effect, fix = (
-            Remark("checks.think-opened-early", opening=tags["opening"]),
-            Remark("checks.think-opened-early-fix"),
-        )
+        effect = Remark("checks.think-opened-early", opening=tags["opening"])
+        fix = Remark("checks.think-opened-early-fix")
         yield Finding(RULE, "error", asking.position_at(len(asking.prompt)), effect, fix, asking.name)
     elif declining and declining.prompt.rstrip().endswith(opening):
         effect, fix = Remark("checks.think-off-opens", opening=tags["opening"]), Remark("checks.think-off-opens-fix")

@@ -20,6 +20,7 @@ def find(subject: Subject) -> Iterator[Finding]:
             reported.add((name, hint))
             yield _finding(subject, position, name, hint)._replace(edit=edit)
     yield from _in_request(subject)
+    yield from _in_chat_template(subject)
 
 
 def _finding(subject: Subject, position: Position, name: str, hint: Remark) -> Finding:
@@ -53,3 +54,13 @@ def _in_request(subject: Subject) -> Iterator[Finding]:
         for name, hint in hints.items():
             effect = Remark("checks.unknown-name", name=name)
             yield Finding(RULE, "warning", given.request_position("template"), effect, hint, GIVEN)
+
+
+def _in_chat_template(subject: Subject) -> Iterator[Finding]:
+    # That a probe renders shows that the template parses.
+    if subject.info.mode == "chat-template" and subject.model.chat_template and subject.probes:
+        from promptglass.checks.jinja_names import unknown_variables
+
+        for name, position in unknown_variables(subject.model.chat_template).items():
+            effect, fix = Remark("checks.unknown-variable", name=name), Remark("checks.unknown-variable-fix")
+            yield Finding(RULE, "warning", subject.model.locate(position), effect, fix)
