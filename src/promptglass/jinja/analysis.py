@@ -24,6 +24,7 @@ _THOUGHT = "REASON_PART I am thinking END_R"
 _USER = {"role": "user", "content": "U_USER_MSG Hello END_U"}
 _ANSWER = {"role": "assistant", "content": "A_ASST_MSG I can help END_A"}
 _REASONED = _ANSWER | {"reasoning_content": _THOUGHT}
+_FUNCTION = "FFF_FIRST_FUN_F"
 _ARGUMENTS = {"AA_ARG_FST_AA": "First", "BB_ARG_SND_BB": "Second"}
 _SCHEMA = {
     "type": "object",
@@ -32,7 +33,7 @@ _SCHEMA = {
 }
 _TOOLS = [
     {"type": "function", "function": {"name": name, "description": f"Test function {word}", "parameters": _SCHEMA}}
-    for name, word in (("FFF_FIRST_FUN_F", "foo"), ("SSS_SECOND_FUN_S", "bar"))
+    for name, word in ((_FUNCTION, "foo"), ("SSS_SECOND_FUN_S", "bar"))
 ]
 _ANCHOR = 64
 _OCCURRENCES = 8
@@ -46,7 +47,7 @@ class Reasoning(NamedTuple):
 
 
 def _calling(*values: str, **fields: str | None) -> Entry:
-    function = {"name": "FFF_FIRST_FUN_F", "arguments": dict(zip(_ARGUMENTS, values, strict=True))}
+    function = {"name": _FUNCTION, "arguments": dict(zip(_ARGUMENTS, values, strict=True))}
     return {
         "role": "assistant",
         **fields,
@@ -61,9 +62,18 @@ def written_call(render: Render) -> str:
     return "" if answer is None or call is None else differing(answer, call)[1]
 
 
+def _looks_like_json(call: str) -> bool:
+    return re.search(rf'[{{:]\s*"{_FUNCTION}"', call, re.ASCII) is not None
+
+
+def lacks_opening_marker(call: str) -> bool:
+    """Whether no marker comes before the function's name, so that llama-server expects every answer to be a call."""
+    return not _looks_like_json(call) and not any(map(is_marker, segments(call.partition(_FUNCTION)[0])))
+
+
 def is_broken_json(call: str) -> bool:
     """Whether a written call looks like JSON to llama-server, which then fails to parse it."""
-    if not re.search(r'[{:]\s*"FFF_FIRST_FUN_F"', call, re.ASCII):
+    if not _looks_like_json(call):
         return False
     try:
         json.loads(call[call.index("{") : call.rindex("}") + 1])

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import datetime
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from promptglass.errors import UnsupportedError
-from promptglass.jinja.analysis import Reasoning, infer_reasoning, is_broken_json, written_call
+from promptglass.jinja.analysis import Reasoning, infer_reasoning, is_broken_json, lacks_opening_marker, written_call
 from promptglass.jinja.capabilities import PROBE_STEPS, PROBE_TIME, Capabilities
 from promptglass.jinja.conversation import Chat, received, text_parts, tool_entry, with_marks
 from promptglass.jinja.differences import shared_length
@@ -15,7 +16,7 @@ from promptglass.jinja.engine.functions import format_time
 from promptglass.jinja.engine.program import Program, TemplateFailure
 from promptglass.jinja.engine.source import Source
 from promptglass.jinja.engine.state import STEPS, PartsNeeded, State
-from promptglass.jinja.engine.text import Mark, decode, encode, marked, pieces_of
+from promptglass.jinja.engine.text import SPACE, Mark, decode, encode, marked, pieces_of
 from promptglass.jinja.families import Family, Stage, find_family
 from promptglass.jinja.refusals import server_error
 from promptglass.jinja.schemas import SchemaError, check_schema
@@ -43,9 +44,7 @@ def _allowance(chat: Chat) -> int:
 
 class LoadedTemplate:
     def __init__(self, source: str, bos_token: str, eos_token: str, add_bos: bool, add_eos: bool) -> None:
-        self.program = Program(
-            Source(source, {_HARMONY_CHECK: "{%- if false %}"} if _HARMONY_CHECK in source else None)
-        )
+        self.program = Program(Source(source, {_HARMONY_CHECK: "{%- if false %}"}))
         self.text = self.program.source.text
         self.names = self.program.names.keys()
         self.reads_clock = not self.names.isdisjoint((*DATES, "strftime_now"))
@@ -129,13 +128,21 @@ class LoadedTemplate:
         opener, text = self.family.opener, encode(last.content)
         if not isinstance(opener, str):
             opener = opener(Stage(prompt, generation_prompt, chat, self.text))
-        # llama-server reads what it adds as the start of the answer, and may fail if not one byte fits the format.
-        if chat.schema and not self.known_family and not generation_prompt and not (opener + text).startswith("{"):
+        if not self.known_family and self._may_refuse_to_continue(chat, generation_prompt, opener + text):
             raise UnsupportedError(Remark("jinja.continued-format"))
         if traced:
             opener = marked(opener, Mark(owner=last.path))
             text = with_marks(text, last.field_path("content"), last.path)
         return prompt + opener + text
+
+    def _may_refuse_to_continue(self, chat: Chat, generation_prompt: str, added: str) -> bool:
+        """llama-server parses what it adds as the start of an answer, and fails if not even one byte fits."""
+        if chat.schema:
+            return not generation_prompt and not added.startswith("{")
+        if not (chat.tools and self._reads_tool_schemas and lacks_opening_marker(self._written_call)):
+            return False
+        start = self._reasoning.start.strip(SPACE)
+        return not generation_prompt or bool(start and generation_prompt.startswith(start))
 
     def _render(self, chat: Chat, moment: datetime.datetime, steps: int, *, generates: bool, traced: bool) -> str:
         def variables(marks: bool) -> dict[str, Any]:
@@ -154,7 +161,10 @@ class LoadedTemplate:
             output = output[: -len(eos)]
         return output
 
-    def _run(self, variables: Any, steps: int, moment: datetime.datetime, traced: bool) -> str:
+    def _run(
+        self, variables: Callable[[bool], dict[str, Any]], steps: int, moment: datetime.datetime, traced: bool
+    ) -> str:
+        """`variables` makes them afresh, with marks or without."""
         if not traced and not self._needs_parts:
             try:
                 return self.program.run(variables(False) | self.tokens, State(steps, moment))
@@ -163,6 +173,8 @@ class LoadedTemplate:
         return self.program.run(variables(True) | self.tokens, State(2 * steps, moment, traced=True))
 
     def _try(self, **given: Any) -> str | None:
+        """A trial rendering with exactly these variables, or None if the template fails."""
+
         def variables(_: bool) -> dict[str, Any]:
             built: dict[str, Any] = received(given)
             for message in built["messages"] if self.capabilities.needs_typed_content else ():

@@ -14,6 +14,7 @@ _EXCERPT = 40
 class Source:
     def __init__(self, original: str, edits: dict[str, str] | None = None) -> None:
         replacements = {"\r\n": "\n", "\r": "\n", **(edits or {})}
+        present = [re.escape(old) for old in replacements if old in original]
         self.original = original
         self._edited: list[int] = []
         self._shifts = [0]
@@ -23,7 +24,7 @@ class Source:
             self._shifts.append(self._shifts[-1] + len(match[0]) - len(replacements[match[0]]))
             return replacements[match[0]]
 
-        text = re.sub("|".join(map(re.escape, replacements)), edit, original) if edits or "\r" in original else original
+        text = re.sub("|".join(present), edit, original) if present else original
         self.text = text[:-1] if original.endswith("\n") else text
 
     def span(self, start: int, end: int) -> tuple[int, int]:

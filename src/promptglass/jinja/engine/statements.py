@@ -10,8 +10,9 @@ from typing import Any
 
 from jinja2 import nodes
 
-from promptglass.jinja.engine.expressions import Expression, ExpressionCompiler, Scope, call
+from promptglass.jinja.engine.expressions import Expression, Scope, call
 from promptglass.jinja.engine.loops import LOOP, Break, Continue, check_unpacking, items_of
+from promptglass.jinja.engine.operations import OperationCompiler
 from promptglass.jinja.engine.printing import write
 from promptglass.jinja.engine.state import MACRO_DEPTH, STATE, Exhausted, Failure, Stop, nested, spend, too_many_steps
 from promptglass.jinja.engine.text import concatenate
@@ -22,7 +23,7 @@ Statement = Callable[[Scope, list[str]], None]
 Binder = Callable[[Scope, Any], None]
 
 
-class Compiler(ExpressionCompiler):
+class Compiler(OperationCompiler):
     def block(self, body: Sequence[nodes.Node]) -> list[Statement]:
         statements: list[Statement] = []
         for node in body:
