@@ -76,7 +76,7 @@ BUILTINS = {
     "call": Function(_call, (ANY, ANY), None, variadic=True),
     "len": Function(sequences.length, (UNOPENED,), INT),
     "index": Function(sequences.index, (ANY, ANY), None, variadic=True),
-    "slice": Function(sequences.slice_of, (ANY, ANY), None, variadic=True),
+    "slice": Function(sequences.slice_of, (UNOPENED, UNOPENED), None, variadic=True),
     "eq": Function(comparisons.eq, (ANY, ANY), BOOL, variadic=True),
     "ne": Function(comparisons.ne, (ANY, ANY), BOOL),
     "lt": Function(comparisons.lt, (ANY, ANY), BOOL),

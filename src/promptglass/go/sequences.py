@@ -75,9 +75,11 @@ def _bounded(key: Value, most: int) -> int:
 
 
 def slice_of(machine: Machine, value: Value, *keys: Value) -> Value:
+    """Unlike `index`, it does not take its keys out of their interfaces."""
+    value = concrete(value)
     if value.type is INVALID:
         raise CallError("slice of untyped nil")
-    value = _dereference(concrete(value), "slice") if value.type.kind == "pointer" else value
+    value = _dereference(value, "slice")
     if len(keys) > 3:
         raise CallError(f"too many slice indexes: {len(keys)}")
     if value.type is STRING:

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import NoReturn
 
+from promptglass.errors import LimitError
 from promptglass.go.errors import TemplateError
 from promptglass.go.lexer import Token, tokenize
 from promptglass.go.nodes import Node
+from promptglass.remarks import Remark
+
+MOST_TOKENS = 400_000
 
 
 class TokenStream:
     def __init__(self, source: str) -> None:
         self.source = source
-        self.tokens = list(tokenize(source))
+        self.tokens = list(islice(tokenize(source), MOST_TOKENS + 1))
+        if len(self.tokens) > MOST_TOKENS:
+            raise LimitError(Remark("go.too-many-tokens", tokens=f"{MOST_TOKENS:,}"))
         self.index = 0
         self.furthest = 0
         """Go's errors give the line of the furthest token that it has looked at."""

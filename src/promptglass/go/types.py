@@ -89,7 +89,7 @@ FLOAT = Type("float", "float64", zero=float)
 STRING = Type("string", "string", zero=str)
 ANY = Type("interface", "interface {}")
 UNOPENED = Type("interface", "reflect.Value")
-"""As a parameter: takes any value, and tells a nil interface from no value at all."""
+"""As a parameter: takes any value, and leaves one that is in an interface there."""
 BYTES = Type("slice", "[]uint8", BYTE)
 ANY_SLICE = Type("slice", "[]interface {}", ANY, appended=True)
 ANY_MAP = Type("map", "map[string]interface {}", ANY)

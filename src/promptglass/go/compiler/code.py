@@ -13,20 +13,40 @@ from promptglass.go.types import ANY, Type, Value, concrete
 class Code:
     """An expression that gives the raw form of `type`, or a `Value` if that is None.
 
-    `test` and `length` are cheaper ways to its truth and its length. Only one of the three is ever used.
+    The rest are cheaper ways to part of that: `test` to its truth, `length` to its length, and `bare` to the raw
+    form of a traced `Value`, without its origin. Only one of them all is ever used.
     """
 
-    __slots__ = ("length", "python", "test", "type")
+    __slots__ = ("bare", "in_interface", "length", "python", "test", "type")
 
     def __init__(self, python: ast.expr, type: Type | None, test: ast.expr | None = None) -> None:
         self.python = python
         self.type = type
         self.test = test
         self.length: ast.expr | None = None
+        self.bare: Code | None = None
+        self.in_interface = False
+        """Whether Go holds the value in an interface, which some errors name."""
+
+    @staticmethod
+    def traced(local: str, go_type: Type | None) -> Code:
+        """A local that holds a `Value` of this type, if that is known."""
+        code = Code(syntax.load(local), None)
+        code.bare = Code(syntax.attribute(code.python, "raw"), go_type) if go_type else None
+        return code
+
+    def untraced(self) -> Code:
+        return self.bare or self
+
+    def kept_in(self, local: str) -> Code:
+        """This value, once it is in a local."""
+        return Code(syntax.load(local), self.type) if self.type else Code.traced(local, self.untraced().type)
 
     def truth(self) -> ast.expr:
         if self.test:
             return self.test
+        if self.bare:
+            return self.bare.truth()
         if self.type and self.type.kind in ("pointer", "func"):
             return syntax.compare(self.python, (ast.IsNot, syntax.constant(None)))
         return self.python
@@ -59,10 +79,14 @@ class Names:
             return code.python
         if isinstance(code.python, ast.Constant):
             return self.refer(Value(code.type, code.python.value))
-        return syntax.call("Value", self.refer(code.type), code.python)
+        value = syntax.call("Value", self.refer(code.type), code.python)
+        return syntax.call("Value", self.refer(ANY), value) if code.in_interface else value
 
     def opened(self, code: Code) -> Code:
         """Out of its interface, as each stage of a pipeline leaves a value."""
         if code.type not in (None, ANY):
-            return code
-        return Code(syntax.call("concrete", self.boxed(code)), None, code.truth())
+            return Code(code.python, code.type) if code.in_interface else code
+        opened = Code(syntax.call("concrete", self.boxed(code)), None, code.truth())
+        if code.bare and code.bare.type is not ANY:
+            opened.bare = self.opened(code.bare)
+        return opened

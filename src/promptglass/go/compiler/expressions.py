@@ -12,7 +12,7 @@ from promptglass.go.compiler.scope import Scope
 from promptglass.go.compiler.shortcuts import shortcut
 from promptglass.go.nodes import Node
 from promptglass.go.strings import quote
-from promptglass.go.types import ANY, INVALID, PLAIN_TYPES, STRING, Function, Type
+from promptglass.go.types import BOOL, INT, INVALID, PLAIN_TYPES, STRING, Function, Type
 from promptglass.remarks import Remark
 
 
@@ -69,7 +69,7 @@ class Expressions:
         """Evaluate now, as one of `steps`, for use later."""
         local = self.names.local()
         steps.append(syntax.keep(local, code.python))
-        return Code(syntax.load(local), code.type)
+        return code.kept_in(local)
 
     def pipeline(self, pipeline: nodes.Pipeline, *, bind: bool = True) -> Code:
         self.at = pipeline
@@ -133,15 +133,17 @@ class Expressions:
             value = self.scope.read(node.variable, lambda: self.failure(f"undefined variable: {node.variable}").python)
         else:
             value = self._operand(node.base) if isinstance(node, nodes.Chain) else self.dot
+        code = self._follow(node, value, arguments)
+        if value.bare and node.names and (bare := self._follow(node, value.bare, arguments)).type:
+            code.bare = bare
+        return code
+
+    def _follow(self, node: nodes.Lookup, value: Code, arguments: int) -> Code:
         for index, name in enumerate(node.names):
             is_last = index == len(node.names) - 1
             if value.type:
                 self.lookups.append((node, index, value.type))
             field = None if is_last and arguments else _known_field(value, name)
-            if field and not is_last and value.type and value.type.kind == "map":
-                # Errors further on name the interface that holds an entry, so leave such entries to the machine.
-                self.lookups.append((node, index + 1, field.type or ANY))
-                field = None
             if field is None:
                 options = map(syntax.constant, (index, self.dialect.missing_is_zero, arguments))
                 receiver = self.names.boxed(value)
@@ -190,11 +192,16 @@ class Expressions:
         if function.direct and arguments[0].type:
             text = syntax.call(refer(function.direct), refer(arguments[0].type), arguments[0].python)
             return Code(syntax.machine("made", text), STRING)
-        if code := shortcut(name, arguments, general, self.names):
-            return code
-        if function.result and not (self.traced and function.result is STRING):
-            return Code(syntax.attribute(general(arguments), "raw"), function.result)
-        return Code(general(arguments), None)
+        direct = shortcut(name, [argument.untraced() for argument in arguments], general, self.names)
+        # Truths and lengths show nothing of the data, so they need no origin.
+        if not self.traced or function.result in (BOOL, INT):
+            if direct:
+                return direct
+            if function.result:
+                return Code(syntax.attribute(general(arguments), "raw"), function.result)
+        code = Code(general(arguments), None)
+        code.bare = direct
+        return code
 
     def _short_circuit(self, word: str, operands: list[Node], piped: Code | None) -> Code:
         codes: list[Code] = []
@@ -226,5 +233,7 @@ def _known_field(value: Code, name: str) -> Code | None:
     if not (go_type and field and field.attribute):
         return None
     if go_type.kind == "map":
-        return Code(syntax.item(value.python, syntax.constant(name)), field.type)
+        entry = Code(syntax.item(value.python, syntax.constant(name)), field.type)
+        entry.in_interface = True
+        return entry
     return Code(syntax.attribute(value.python, field.attribute), field.type)

@@ -23,7 +23,7 @@ _PATIENCE = 3
 
 def compile_tree(tree: Tree, dialect: Dialect, data: Type, traced: bool) -> Program:
     """A traced program needs a `Tracer` for its machine."""
-    compiler, module = translate(tree, dialect, None if traced else data, traced)
+    compiler, module = translate(tree, dialect, data, traced)
     try:
         exec(compile(module, "<template>", "exec"), compiler.names.globals)
     except (SyntaxError, RecursionError):
@@ -32,7 +32,7 @@ def compile_tree(tree: Tree, dialect: Dialect, data: Type, traced: bool) -> Prog
     return (lambda machine, out, raw: main(machine, out, Value(data, raw))) if traced else main
 
 
-def translate(tree: Tree, dialect: Dialect, data: Type | None, traced: bool = False) -> tuple[Compiler, ast.Module]:
+def translate(tree: Tree, dialect: Dialect, data: Type, traced: bool = False) -> tuple[Compiler, ast.Module]:
     """Translate until the variables' types have settled."""
     mixed: set[Node] = set()
     attempts = 0

@@ -8,19 +8,16 @@ from collections.abc import Callable
 from promptglass.go.compiler import syntax
 from promptglass.go.compiler.code import Code, Names
 from promptglass.go.nodes import Node
-from promptglass.go.types import Type
 
 
 class Slot:
     """One declaration. If it is `doubtful`, a short circuit may skip it, and its local then holds None."""
 
-    __slots__ = ("declaration", "doubtful", "local", "outer", "type", "variable")
-
-    def __init__(self, variable: str, declaration: Node, local: str, type: Type | None, outer: Slot | None) -> None:
+    def __init__(self, variable: str, declaration: Node, local: str, value: Code, outer: Slot | None) -> None:
         self.variable = variable
         self.declaration = declaration
         self.local = local
-        self.type = type
+        self.value = value
         self.outer = outer
         self.doubtful = False
 
@@ -39,33 +36,30 @@ class Scope:
 
     def declare(self, variable: str, declaration: Node, value: Code, doubtful: bool = False) -> tuple[Slot, ast.expr]:
         """The new slot, and the expression that fills it."""
-        dynamic = doubtful or declaration in self.mixed
-        slot = Slot(
-            variable, declaration, self.names.local(), None if dynamic else value.type, self.visible.get(variable)
-        )
+        local = self.names.local()
+        kept = Code(syntax.load(local), None) if doubtful or declaration in self.mixed else value.kept_in(local)
+        slot = Slot(variable, declaration, local, kept, self.visible.get(variable))
         slot.doubtful = doubtful
         self.slots.append(slot)
         self.visible[variable] = slot
         return slot, self._store(slot, value)
 
     def _store(self, slot: Slot, value: Code) -> ast.expr:
-        if slot.type not in (None, value.type):
+        held = slot.value
+        if held.type not in (None, value.type) or held.untraced().type not in (None, value.untraced().type):
             self.mixed.add(slot.declaration)
-        return syntax.keep(slot.local, value.python if slot.type else self.names.boxed(value))
+        return syntax.keep(slot.local, value.python if held.type else self.names.boxed(value))
 
     def drop(self, mark: int) -> None:
         while len(self.slots) > mark:
             slot = self.slots.pop()
             self.visible[slot.variable] = slot.outer
 
-    def _boxed(self, slot: Slot) -> ast.expr:
-        return self.names.boxed(Code(syntax.load(slot.local), slot.type))
-
     def read(self, variable: str, undefined: Callable[[], ast.expr]) -> Code:
         slot = self.visible.get(variable)
         if slot and not slot.doubtful:
-            return Code(syntax.load(slot.local), slot.type)
-        return Code(self._first_set(slot, self._boxed, undefined), None)
+            return slot.value
+        return Code(self._first_set(slot, lambda found: self.names.boxed(found.value), undefined), None)
 
     def assign(self, variable: str, value: Code, undefined: Callable[[], ast.expr]) -> ast.expr:
         """`value` must be safe to evaluate in more than one place."""

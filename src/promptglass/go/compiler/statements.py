@@ -29,7 +29,7 @@ class Compiler(Expressions):
         self._loops = self._elifs = 0
         self._in_else = self._breaks = False
 
-    def module(self, dot: Type | None) -> ast.Module:
+    def module(self, dot: Type) -> ast.Module:
         """The top-level template is its function `t0`."""
         self._function_name("", dot)
         functions = []
@@ -43,8 +43,12 @@ class Compiler(Expressions):
             self._waiting.append((template, dot))
         return self._functions[template, dot]
 
+    def _local(self, name: str, go_type: Type | None) -> Code:
+        """A local that the data arrives in."""
+        return Code.traced(name, go_type) if self.traced else Code(syntax.load(name), go_type)
+
     def _function(self, template: str, dot: Type | None) -> ast.stmt:
-        body, value, self.cost = self.tree.templates[template], Code(syntax.load("dot"), dot), 0
+        body, value, self.cost = self.tree.templates[template], self._local("dot", dot), 0
         _, store = self.scope.declare("$", body, value)
         statements = [syntax.do(store), *self._body(body, value)]
         self.scope.drop(0)
@@ -100,9 +104,10 @@ class Compiler(Expressions):
         if node.name not in self.tree.templates:
             return [syntax.do(self.failure(f"template {node.quoted_name} not defined").python)]
         value = self.pipeline(node.pipeline) if node.pipeline else Code(syntax.constant(None), INVALID)
-        function, dot = syntax.load(self._function_name(node.name, value.type)), self.names.local()
+        function, dot = syntax.load(self._function_name(node.name, value.untraced().type)), self.names.local()
+        argument = self.names.boxed(value) if self.traced else value.python
         return [
-            syntax.do(syntax.machine("enter", self.names.refer(node), function, syntax.keep(dot, value.python))),
+            syntax.do(syntax.machine("enter", self.names.refer(node), function, syntax.keep(dot, argument))),
             syntax.do(syntax.call(function, syntax.load("machine"), syntax.load("out"), syntax.load(dot))),
             syntax.do(syntax.call(syntax.attribute(syntax.attribute(syntax.load("machine"), "calls"), "pop"))),
         ]
@@ -116,7 +121,7 @@ class Compiler(Expressions):
             value, dot = self.pipeline(pipeline), self.dot
             if node.keyword == "with":
                 local = self.names.local()
-                value, dot = Code(syntax.keep(local, value.python), value.type), Code(syntax.load(local), value.type)
+                value, dot = Code(syntax.keep(local, value.python), value.type), value.kept_in(local)
             arms.append((value.truth(), self._body(body, dot)))
         otherwise = self._body(node.otherwise, self.dot) if node.otherwise else []
         self._elifs -= nested * elifs
@@ -136,28 +141,33 @@ class Compiler(Expressions):
         if pipeline.assigns or node.otherwise:
             steps += [self.bind(pipeline, variable, whole) for variable in pipeline.variables]
         turns = whole
-        if not (whole.type and whole.type.kind in ("slice", "map") and not whole.type.fields):
+        known = whole.untraced().type
+        if known and (known.kind not in ("slice", "map") or known.fields):
+            known = None
+        if self.traced or not known:
             details = self.names.refer(pipeline), syntax.constant(len(pipeline.variables)), self.place()
             turns = self.hold(Code(syntax.machine("iterate", self.names.boxed(whole), *details), None), steps)
-        loop = self._loop(pipeline, body, turns)
+        loop = self._loop(pipeline, body, turns, known)
         otherwise = self._range_else(node.otherwise) if node.otherwise else []
         return [*map(syntax.do, steps), syntax.when(turns.python, loop, otherwise)]
 
-    def _loop(self, pipeline: nodes.Pipeline, body: Body, turns: Code) -> list[ast.stmt]:
+    def _loop(self, pipeline: nodes.Pipeline, body: Body, turns: Code, known: Type | None) -> list[ast.stmt]:
+        """`turns` is a slice or map of the type `known`, or else what the machine's `iterate` gave."""
         outer, mark = (self.cost, self._loops, self._in_else, self._breaks), len(self.scope.slots)
         apart = self._loops >= _MOST_LOOPS
         self.cost = 1 if turns.type else DYNAMIC_STEPS
         self._loops, self._in_else, self._breaks = 1 if apart else self._loops + 1, False, False
         key, element = self.names.local(), self.names.local()
-        target, source, key_type = syntax.target(key, element), turns.python, None
+        target, source = syntax.target(key, element), turns.python
         if turns.type and turns.type.kind == "map":
-            source, key_type = syntax.call("sorted", syntax.call(syntax.attribute(source, "items"))), STRING
+            source = syntax.call("sorted", syntax.call(syntax.attribute(source, "items")))
         elif turns.type and len(pipeline.variables) > 1:
-            source, key_type = syntax.call("enumerate", source), INT
+            source = syntax.call("enumerate", source)
         elif turns.type:
             target = syntax.target(element)
-        dot = Code(syntax.load(element), turns.type and turns.type.elem)
-        values = [Code(syntax.load(key), key_type), dot][2 - len(pipeline.variables) :]
+        dot = self._local(element, known and known.elem)
+        key_type = known and (STRING if known.kind == "map" else INT)
+        values = [self._local(key, key_type), dot][2 - len(pipeline.variables) :]
         inside = [syntax.do(self.bind(pipeline, *pair)) for pair in zip(pipeline.variables, values, strict=True)]
         inside += self._body(body, dot)
         self.scope.drop(mark)

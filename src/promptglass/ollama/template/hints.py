@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Iterable
 
@@ -13,6 +12,7 @@ from promptglass.ollama.template import data
 from promptglass.ollama.template.functions import FUNCTIONS
 from promptglass.ollama.template.messages import MESSAGE
 from promptglass.remarks import Remark
+from promptglass.spelling import near_words
 
 _PARSE_HINTS = {
     r"unexpected \{\{end": Remark("template.extra-end"),
@@ -32,7 +32,9 @@ _PARSE_HINTS = {
     r'unexpected "\\\\"|bad character U\+005C': Remark("template.backslash"),
     r'unexpected "[=!<>&]"|bad character U\+00(21|26|3[CDE])': Remark("template.operator"),
     r'unexpected "\["|bad character U\+005B': Remark("template.brackets"),
-    r'bad character U\+002D|illegal number syntax: "-"|bad number syntax: "-[a-z]': Remark("template.trim-marker"),
+    r'bad character U\+002D|illegal number syntax: "-"|bad number syntax: "-\.?[A-Za-z]': Remark(
+        "template.trim-marker"
+    ),
     r"missing value for": Remark("template.missing-value"),
     r"undefined variable": Remark("template.undefined-variable"),
 }
@@ -86,9 +88,7 @@ def _matching(hints: dict[str, Remark], reason: str) -> Remark | None:
 
 
 def _nearest(word: str, names: Iterable[str]) -> str | None:
-    spellings = {name.lower(): name for name in names}
-    matches = difflib.get_close_matches(word[:100].lower().replace("_", ""), spellings, n=1, cutoff=0.75)
-    return spellings[matches[0]] if matches else None
+    return next(iter(near_words(word.replace("_", ""), names)), None)
 
 
 def _function_hint(name: str) -> Remark:
