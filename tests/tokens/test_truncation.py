@@ -8,10 +8,10 @@ from support.vocabularies import keys_for, odd_text
 
 import promptglass
 from promptglass.errors import LimitError, OllamaError
-from promptglass.ollama import truncation_search
 from promptglass.ollama.template import GoTemplate
-from promptglass.ollama.truncation_locality import writes_turns_apart
-from promptglass.ollama.truncation_repeat import slice_capacity
+from promptglass.ollama.truncation import search
+from promptglass.ollama.truncation.locality import writes_turns_apart
+from promptglass.ollama.truncation.repeated_system import slice_capacity
 from promptglass.ollama.writers import Writer
 from promptglass.run import Run
 
@@ -248,7 +248,7 @@ def test_mlx_models_are_not_truncated(base):
 
 def test_a_hopeless_search_is_refused_at_once(base, monkeypatch):
     clock = itertools.count(step=0.1)
-    monkeypatch.setattr(truncation_search, "time", types.SimpleNamespace(monotonic=clock.__next__))
+    monkeypatch.setattr(search, "time", types.SimpleNamespace(monotonic=clock.__next__))
     model = base.replace(template=NOT_APART[4])
     with pytest.raises(LimitError, match="5000 messages"):
         model.render(chat(*["word word"] * 5000, num_ctx=100))

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from promptglass.checks.finding import Edit, Finding, Severity
 from promptglass.checks.quoting import listed, quoted
 from promptglass.markers import find_markers
-from promptglass.ollama.truncation_notes import losses
-from promptglass.ollama.truncation_tokens import removed_bos
+from promptglass.ollama.truncation.notes import losses
+from promptglass.ollama.truncation.token_cut import removed_bos
 from promptglass.remarks import Remark
 
 if TYPE_CHECKING:

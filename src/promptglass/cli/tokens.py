@@ -47,7 +47,7 @@ def command(
     is a JSON file with a request body or a list of messages; without one, a sample is used.
     """
     from promptglass.cli.token_view import show_boundaries, show_counts, show_ids
-    from promptglass.ollama.truncation_notes import why_uncounted
+    from promptglass.ollama.truncation.notes import why_uncounted
 
     if ids and summary:
         raise click.UsageError("--ids cannot go with --summary.")

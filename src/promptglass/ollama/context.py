@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from promptglass.errors import OllamaError
 from promptglass.markers import find_markers
-from promptglass.ollama.truncation_tokens import removed_bos, tokens_to_cut
+from promptglass.ollama.truncation.token_cut import removed_bos, tokens_to_cut
 from promptglass.remarks import Remark
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from promptglass.ollama.images import limit_images
 from promptglass.ollama.options import effective_options
 from promptglass.ollama.refusals import admit
 from promptglass.ollama.result import Result
-from promptglass.ollama.truncation import Window, fit
+from promptglass.ollama.truncation.fitting import Window, fit
 from promptglass.ollama.writers import choose_writer
 from promptglass.remarks import Remark
 from promptglass.request.types import GENERATE, Request

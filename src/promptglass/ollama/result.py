@@ -13,7 +13,7 @@ from promptglass.run import Run, Span
 if TYPE_CHECKING:
     from promptglass.ollama.context import ContextUse
     from promptglass.ollama.model import Model
-    from promptglass.ollama.truncation import Window
+    from promptglass.ollama.truncation.fitting import Window
     from promptglass.ollama.writers import Writer
 
 
@@ -55,7 +55,7 @@ class Result:
     @cached_property
     def notes(self) -> tuple[Remark, ...]:
         """What was assumed or stood in for."""
-        from promptglass.ollama.truncation_notes import length_notes
+        from promptglass.ollama.truncation.notes import length_notes
 
         return tuple(dict.fromkeys([*self.model.notes, *self.request.notes, *self.run.notes, *length_notes(self)]))
 

@@ -65,8 +65,7 @@ def choose_writer(model: Model, selection: Selection, request: Request) -> Write
     # /api/generate never reaches llama-server's ChatML fallback: it runs the TEMPLATE, or the default one.
     if selection.native and model.weights.format == "gguf" and (model.chat_template or request.endpoint != GENERATE):
         render = functools.partial(model.jinja.render, format=request.format)
-        source = (request.tools and model.weights.tool_use_template) or model.chat_template
-        return Writer("chat-template", source, render, request.tools, think)
+        return Writer("chat-template", model.jinja.source_for(request.tools), render, request.tools, think)
     if model.renderer:
         renderer = find_renderer(model, model.renderer)
         return Writer("renderer", None, renderer.render, tools, think, renderer.leading_bos)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from promptglass.errors import LimitError, UnsupportedError
-from promptglass.ollama.truncation import IMAGE_TOKENS, most_tokens
+from promptglass.ollama.truncation.fitting import IMAGE_TOKENS, most_tokens
 from promptglass.remarks import Remark
 
 if TYPE_CHECKING:

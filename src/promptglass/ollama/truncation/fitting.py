@@ -89,7 +89,7 @@ def fit(
         if model.weights.header is not None and len(messages) > 1:
             allowance = IMAGE_TOKENS * count_images(messages) if has_images and model.weights.projector else 0
             if most_tokens(prompt) + allowance > window.limit and (vocabulary := model.vocabulary):
-                from promptglass.ollama.truncation_search import Search
+                from promptglass.ollama.truncation.search import Search
 
                 counter = vocabulary.new_counter(_LONG_WORDS + 3 * len(prompt))
                 start = Search(model, counter, messages, writer, window, run).first_kept(prompt)
@@ -109,7 +109,7 @@ def fit(
             written = tag_images(model, written, keep_images=False)
     else:
         if system and writer.mode != "renderer":
-            from promptglass.ollama.truncation_repeat import after_last_try
+            from promptglass.ollama.truncation.repeated_system import after_last_try
 
             system = after_last_try(system, kept, run)
         window.images = count_images(kept)

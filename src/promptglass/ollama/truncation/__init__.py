@@ -1,0 +1,1 @@
+"""How Ollama fits a request into the context: first by dropping messages, then by cutting tokens."""
