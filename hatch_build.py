@@ -40,8 +40,12 @@ class PageHook(BuildHookInterface):
         for folder in PAGE_SOURCES:
             shutil.copytree(Path(self.root, folder), copy / folder, ignore=left_out)
         shutil.copy(Path(self.root, "LICENSE"), copy)
-        for arguments in (["ci", "--omit=dev", "--ignore-scripts"], ["run", "build"]):
-            subprocess.run([npm, *arguments], cwd=copy / "web", env=os.environ | {"PYTHON": sys.executable}, check=True)
+        if subprocess.call([npm, "ci", "--omit=dev", "--ignore-scripts"], cwd=copy / "web"):
+            self.app.display_warning(
+                "npm could not fetch the page's packages, so this wheel will not include the page."
+            )
+            return
+        subprocess.check_call([npm, "run", "build"], cwd=copy / "web", env=os.environ | {"PYTHON": sys.executable})
         build_data["force_include"][str(copy / "src" / SITE)] = SITE
 
     def finalize(self, version, build_data, artifact_path):

@@ -20,7 +20,8 @@ export function findDependencies(): Dependencies {
 }
 
 export async function packPython({ packages }: Dependencies): Promise<Buffer> {
-  const pyodide = await loadPyodide({ indexURL: PYODIDE });
+  // Column numbers for tracebacks would be a tenth of the download.
+  const pyodide = await loadPyodide({ indexURL: PYODIDE, env: { PYTHONNODEBUGRANGES: "1" } });
   const cache = join(WEB, "node_modules", ".cache", "bytecode");
   mkdirSync(cache, { recursive: true });
   pyodide.mountNodeFS("/cache", cache);

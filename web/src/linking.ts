@@ -2,7 +2,7 @@
 import { byId, fill, h } from "./dom.ts";
 import { editors, goTo } from "./editors.ts";
 import type { Piece, Place } from "./engine/protocol.ts";
-import { t } from "./i18n.ts";
+import { labelOf, t } from "./i18n.ts";
 import { isWithin, pathOfOffset, placeOfPath } from "./request-places.ts";
 import { results } from "./results.ts";
 import { work } from "./state/session.ts";
@@ -30,7 +30,7 @@ function describe(piece: Piece | undefined): void {
   const { source, fields = [], owner, goValue } = piece ?? {};
   const line = source && editors.get(source.field)?.view.state.doc.lineAt(source.range[0]).number;
   const parts = [
-    line && t("pointing.line", { line }),
+    line && t("place", { field: labelOf("field", source.field), line }),
     fields.length ? h("code", {}, fields.slice(0, 3).join(", ")) : owner && h("code", {}, owner),
     goValue && t("pointing.go-value", { type: goValue }),
   ].filter((part): part is string | HTMLElement => Boolean(part));

@@ -22,7 +22,7 @@ const STATES: Record<string, (v: Visitor) => Promise<void>> = {
     await v.page.locator("#file-picker").setInputFiles(writeGguf("bytes.gguf"));
     await v.sees("#base", /bytes/);
     await v.write("<|im_start|>{{ .Prompt }}");
-    await v.tab("/api/generate");
+    await v.button("Generate").click();
     await v.tab(/Context/);
     await v.sees("#context", /of 4,096/);
   },

@@ -27,7 +27,7 @@ const TIME_NEXT_KEY = `void (window.timed = new Promise((resolve) => addEventLis
 function report(name: string, times: number[]): void {
   const sorted = times.toSorted((a, b) => a - b);
   const at = (share: number) => `${sorted[Math.floor(share * (sorted.length - 1))]?.toFixed(0)} ms`;
-  console.log(`${name.padEnd(62)} median ${at(0.5)}, best ${at(0)}, worst ${at(1)}`);
+  console.log(`| ${name} | ${at(0.5)} | ${at(0)} | ${at(1)} |`);
 }
 
 async function typing(name: string, v: Visitor): Promise<void> {
@@ -40,7 +40,7 @@ async function typing(name: string, v: Visitor): Promise<void> {
     times.push(await v.page.evaluate<number>("window.timed"));
     await v.page.waitForTimeout(PAUSE_MILLISECONDS);
   }
-  report(`keystroke to prompt: ${name}`, times);
+  report(`Keystroke to prompt: ${name}`, times);
 }
 
 function conversation(length: number): string {
@@ -56,7 +56,9 @@ function conversation(length: number): string {
 
 const [browser, served] = await Promise.all([launch(), serve()]);
 try {
-  console.log(`${"transfer, gzipped".padEnd(62)} ${(transferSize() / 1e6).toFixed(2)} MB`);
+  console.log(
+    `| The page | Median | Best | Worst |\n|---|---|---|---|\n| Transfer, gzipped | ${(transferSize() / 1e6).toFixed(2)} MB | | |`,
+  );
   const starts = [];
   for (let visit = 0; visit < VISITS; visit++) {
     const v = new Visitor(await (await browser.newContext()).newPage());
@@ -65,7 +67,7 @@ try {
     starts.push(await v.page.evaluate<number>("window.live"));
     await v.leave();
   }
-  report("time to a live engine, nothing cached", starts);
+  report("Time to a live engine, nothing cached", starts);
 
   const v = await Visitor.arrive(browser, served.url);
   await typing("first example", v);

@@ -13,6 +13,7 @@ const TRACE: Trace = {
   ],
   dropped: [],
   context: null,
+  uncounted: null,
   special: null,
   tokens: [
     { range: [0, 3], ids: [1] },
@@ -27,9 +28,12 @@ test("segments break wherever a piece, a marker or a token does", () => {
     [
       ["<s", "marker token-0", { piece: "0" }],
       [">", "marker from-user token-0", { piece: "1", ids: "1" }],
-      ["a b", "from-user token-1", { piece: "1" }],
+      ["a", "from-user token-1", { piece: "1" }],
+      [" ", "from-user token-1 space", { piece: "1" }],
+      ["b", "from-user token-1", { piece: "1" }],
       ["\r", "from-user token-1 invisible", { piece: "1", name: "CR" }],
-      ["\nc", "from-user token-1", { piece: "1", ids: "7 8" }],
+      ["\n", "from-user token-1 newline", { piece: "1" }],
+      ["c", "from-user token-1", { piece: "1", ids: "7 8" }],
     ],
   );
 });

@@ -108,7 +108,7 @@ inBrowser("editing", (stage) => {
   test("generate, think, and a pasted /v1 body", async () => {
     const v = stage.regular;
     await v.example("thinking");
-    await v.page.getByLabel("think").first().selectOption("false");
+    await v.page.getByRole("combobox", { name: "think" }).selectOption("false");
     await v.sees(
       v.prompt,
       promptglass(
@@ -166,7 +166,7 @@ inBrowser("editing", (stage) => {
     await v.prompt.getByText("two").hover();
     await v.sees("#template-editor .lit", /^(\{\{ )?\.Content( \}\})?$/);
     await v.sees("#messages-editor .lit", '"two"');
-    await v.sees("#pointing", "Line 3 · messages[1].content");
+    await v.sees("#pointing", "Template, line 3 · messages[1].content");
     await v.editor("messages").getByText('"three"').hover();
     await v.sees("#prompt .lit", "three");
     await v.editor("Template").getByText(".Content").hover();
@@ -224,6 +224,7 @@ inBrowser("editing", (stage) => {
 
   test("a thousand messages are all there, and linked", async () => {
     const v = stage.regular;
+    await v.example("chatml-tools");
     const contents = Array.from({ length: 1001 }, (_, index) => `Message number ${index} of many.`);
     await v.write("{{ range .Messages }}{{ .Content }}\n{{ end }}", ...contents);
     await v.sees(v.prompt, `${contents.join("\n")}\n`);

@@ -93,7 +93,8 @@ inBrowser("hosting", (stage) => {
       request.send();
     }).then(() => "ended", () => "ended")`;
     assert.ok(page.workers().length);
-    for (const place of [page, ...page.workers()]) assert.equal(await place.evaluate(send), "ended");
+    assert.equal(await page.evaluate(send), "ended");
+    for (const worker of page.workers()) assert.equal(await worker.evaluate(send), "ended");
     await page.context().close();
     server.close();
     assert.deepEqual(asked, []);
@@ -111,7 +112,7 @@ inBrowser("hosting", (stage) => {
     await v.sees("#comparisons td", /<script>/);
     await v.tab("curl");
     await v.sees("#curl-command", /<script>/);
-    await v.paste("Template", "{{ template `<img src=x>` }}");
+    await v.paste("Template", "{{ template `<img src=x>` . }}");
     await v.sees("#problem", /<img src=x>/);
     await v.checked();
     assert.equal(await elements(), before);

@@ -15,7 +15,10 @@ for (const language of LANGUAGES.filter((language) => language !== "en")) {
     for (const key of KEYS) {
       const [english, translated] = [CATALOGUES.en[key], CATALOGUES[language][key]];
       assert.deepEqual(literals(translated), literals(english), key);
-      assert.ok(translated && (translated !== english || english.split(" ").length < 4), `${key} is not translated`);
+      assert.ok(
+        translated && (translated !== english || (english.match(/(?<!\{)\b\w+/g) ?? []).length < 4),
+        `${key} is not translated`,
+      );
     }
   });
 }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import sys
 import threading
 import webbrowser
@@ -73,13 +72,10 @@ def command(
         return
     opened = None
     if has_content:
-        settings = {
-            "goTemplate": "" if go_template is None else json.dumps(go_template),
-            "contextLength": str(context_length or ""),
-            "date": now.strftime("%Y-%m-%dT%H:%M") if now else "",
-        }
         name = "promptglass web" if source is None else label(source)
-        opened = Source(name, *_split(source, models), models.overrides, body, requests.endpoint, settings)
+        opened = Source(
+            name, *_split(source, models), models.overrides, body, requests.endpoint, go_template, context_length, now
+        )
     with _listen(port, opened) as server, contextlib.suppress(KeyboardInterrupt):
         out.line(server.url)
         # Whoever reads the address through a pipe is waiting for it.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import promptglass
@@ -64,7 +65,7 @@ class Bridge:
         from promptglass.web.opening import open_file
 
         try:
-            return open_file(path)
+            return open_file(Path(path))
         except PromptglassError as error:
             return {"problem": describe_error(error, language) | {"status": None}}
 
@@ -84,7 +85,9 @@ class Bridge:
             info = model.inspect(workspace.go_template)
             outcome |= {"info": _info(info, model, workspace), "notes": list(map(workspace.say, model.notes))}
             result = workspace.render(model)
-            outcome |= {"prompt": _prompt(result), "notes": list(map(workspace.say, result.notes))}
+            # The reason for the choice of template has its own place in the page.
+            notes = [workspace.say(note) for note in result.notes if info.reason not in note.args.values()]
+            outcome |= {"prompt": _prompt(result), "notes": notes}
             if len(workspace.request.text) + len(result.prompt) <= _TRACED_AT_ONCE:
                 outcome["trace"] = trace_of(result, workspace, with_tokens=tokens)
         except PromptglassError as error:

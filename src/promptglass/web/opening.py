@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from promptglass import Model, limits
+from promptglass.request.body import body_text
 from promptglass.sources import editable
-from promptglass.sources.files import decode_text, read_bytes
+from promptglass.sources.files import read_source
 from promptglass.web.forms import whole_body
 
 
@@ -29,10 +30,11 @@ def restore_base(content: str) -> Model:
     return base
 
 
-def open_file(path: str) -> dict[str, Any]:
-    name = Path(path).name
-    if name.lower().endswith(".json"):
-        text = decode_text(read_bytes(path, limits.REQUEST_SIZE), name)
+def open_file(path: Path) -> dict[str, Any]:
+    if path.suffix.lower() == ".json" and path.stat().st_size <= limits.REQUEST_SIZE:
+        text = body_text(path.read_bytes())[0]
         if text.lstrip().startswith("[") or '"messages"' in text or '"prompt"' in text:
             return {"patch": whole_body(text), "base": None}
-    return describe_source(*editable(path), name)
+    source = read_source(path)
+    # A Modelfile's FROM is not followed: a browser is given one file, and not the folder around it.
+    return describe_source(*(editable(path) if source is None else (source, None)), path.name)

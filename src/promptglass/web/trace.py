@@ -6,6 +6,7 @@ import functools
 from typing import TYPE_CHECKING, Any
 
 from promptglass import Position, Result, Span
+from promptglass.tokens import why_unknown
 from promptglass.web.places import Place, Utf16
 from promptglass.web.workspace import Workspace
 
@@ -18,7 +19,7 @@ _EXCERPT = 200
 
 
 def trace_of(result: Result, workspace: Workspace, *, with_tokens: bool) -> dict[str, Any]:
-    offsets, context = Utf16(result.prompt), result.context
+    offsets, context, header = Utf16(result.prompt), result.context, result.model.weights.header
     messages = {message.path: message for message in result.messages}
     dropped = [(path, messages[path]) for path in result.dropped]
     written = [token for token in context.tokens if token.start < token.end] if context else []
@@ -26,6 +27,7 @@ def trace_of(result: Result, workspace: Workspace, *, with_tokens: bool) -> dict
         "pieces": _pieces(result, workspace, offsets),
         "dropped": [{"path": path, "role": it.role, "start": it.content[:_EXCERPT]} for path, it in dropped],
         "context": context and _context(context, workspace, offsets),
+        "uncounted": None if context or header is None else workspace.say(why_unknown(header)),
         "special": context and [offsets.range(token.start, token.end) for token in written if token.special],
         "tokens": _tokens(context, offsets) if context and with_tokens else None,
     }

@@ -68,7 +68,7 @@ class Workspace:
         return model.render(self.request.text, self.request.endpoint, **self.server())
 
     def say(self, remark: Remark | None) -> str | None:
-        return remark and remark.text(self.language)
+        return remark.text(self.language) if remark else None
 
     def problem(self, error: PromptglassError, *, at_create: bool = False) -> dict[str, Any]:
         described = describe_error(error, self.language) | {"place": self.places.of(error.position)}

@@ -20,6 +20,8 @@ export function asked(): Asked {
 export function asProblem(failure: unknown): { problem: Problem } {
   if (!(failure instanceof LaneFailure)) throw failure;
   const { kind } = failure;
+  if (kind === "overflow")
+    return { problem: { kind: "limit", status: null, message: t("failure.overflow"), hint: null, place: null } };
   const message = kind === "stopped" ? t("failure.stopped", { seconds: TIME_LIMIT_SECONDS }) : failure.message;
   return { problem: { kind, status: null, message, hint: t(`failure.${kind}.hint`), place: null } };
 }

@@ -10,7 +10,7 @@ const PATIENCE_SECONDS = 2.5;
 
 export class LaneFailure extends Error {
   constructor(
-    readonly kind: "unavailable" | "stopped" | "crashed",
+    readonly kind: "unavailable" | "stopped" | "overflow" | "crashed",
     message = "",
   ) {
     super(message);
@@ -58,7 +58,9 @@ export class Lane {
     try {
       return await new Promise((resolve, reject) => {
         worker.onmessage = ({ data }: MessageEvent<Reply>) =>
-          "crash" in data ? reject(new LaneFailure("crashed", data.crash)) : resolve(data.output);
+          "crash" in data
+            ? reject(new LaneFailure(data.overflow ? "overflow" : "crashed", data.crash))
+            : resolve(data.output);
         worker.onerror = (event) => reject(new LaneFailure("crashed", event.message));
         watchdog = window.setInterval(() => {
           if (overdue?.((performance.now() - start) / 1000)) reject(new LaneFailure("stopped"));

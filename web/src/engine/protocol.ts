@@ -56,6 +56,8 @@ export interface Trace {
   pieces: Piece[];
   dropped: { path: string; role: string; start: string }[];
   context: ContextUse | null;
+  /** Why a GGUF that is there gives no count. */
+  uncounted: string | null;
   /** The special tokens, where there is a vocabulary to say which they are. */
   special: Range[] | null;
   /** A character that takes several tokens has all their ids. */

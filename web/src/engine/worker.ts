@@ -10,7 +10,7 @@ export interface Job<M extends Method = Method> {
   /** Readable during the call, as `/files/<its name>`. */
   file?: File;
 }
-export type Reply = { output: unknown } | { crash: string };
+export type Reply = { output: unknown } | { crash: string; overflow: boolean };
 
 let python: Python;
 
@@ -41,6 +41,8 @@ self.onmessage = async ({ data }: MessageEvent<Downloads | Job>) => {
   try {
     postMessage({ output: "method" in data ? run(data) : await start(data) } satisfies Reply);
   } catch (error) {
-    postMessage({ crash: String(error).trim().split("\n").at(-1) ?? "" } satisfies Reply);
+    // Python's recursion through C uses the browser's stack, which ends before Python would notice.
+    const crash = String(error).trim().split("\n").at(-1) ?? "";
+    postMessage({ crash, overflow: /call stack size|too much recursion/.test(crash) } satisfies Reply);
   }
 };

@@ -29,7 +29,7 @@ function usage(context: ContextUse): (HTMLElement | null)[] {
   return [
     h("p", "headline", t("count.tokens", { used, size })),
     ...meter(context),
-    h("p", "hint", ...prose(reason)),
+    h("p", "hint", ...prose(t("context.size", { reason }))),
     images ? h("p", "hint", t("context.images", { n: images })) : null,
     cut && h("p", "warning-text", t("context.cut", { n: total - used })),
     refusal && problemBox(refusal, work.value),
@@ -60,7 +60,7 @@ function draw(): void {
       h(
         "div",
         "empty",
-        h("p", {}, t("context.none")),
+        h("p", {}, ...prose(trace.uncounted ?? t("context.none"))),
         button(t("context.choose"), () => byId("open").click()),
       ),
     );

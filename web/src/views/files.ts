@@ -5,7 +5,7 @@ import { asProblem, quickLane } from "../engine/engine.ts";
 import { language, t } from "../i18n.ts";
 import { keepBase } from "../state/bases.ts";
 import { work } from "../state/session.ts";
-import { BLANK_MODEL, type Work } from "../state/work.ts";
+import { BLANK_MODEL, type BLANK_WORK, type Work } from "../state/work.ts";
 import { problemBox } from "./problem.ts";
 import { showPanel } from "./tabs.ts";
 import { replaceWork, toast } from "./toast.ts";
@@ -19,7 +19,7 @@ function withoutExample(patch: Partial<Work>): Partial<Work> {
 
 async function openFiles(files: File[]): Promise<void> {
   const name = files.map((file) => file.name).join(", ");
-  const patch: Partial<Work> = {};
+  const patch: Partial<typeof BLANK_WORK> = {};
   toast(t("file.reading", { name }));
   for (const file of files) {
     const job = { method: "open", input: { path: `/files/${file.name}`, language: language() }, file } as const;
@@ -29,8 +29,12 @@ async function openFiles(files: File[]): Promise<void> {
       fill(byId("file-problem"), problemBox(opened.problem, work.value));
       return byId<HTMLDialogElement>("file-dialog").showModal();
     }
-    if (opened.base) keepBase(opened.patch.baseId ?? "", opened.base);
     Object.assign(patch, opened.patch);
+    if (opened.base) {
+      // A new id, or dropping a file that has gone missing would look like no change.
+      patch.baseId = `${opened.patch.baseId}-${Date.now()}`;
+      keepBase(patch.baseId, opened.base);
+    }
   }
   replaceWork(withoutExample(patch), t("loaded", { name }));
   showPanel(work.value.chatTemplate && !work.value.template ? "chat-template" : "template");

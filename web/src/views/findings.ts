@@ -90,7 +90,13 @@ function underline(): void {
     for (const { place, severity, effect, rule, edit } of checked.answer.findings) {
       if (rule === "request-fails" && !edit && problem?.place?.range[0] === place?.range[0]) continue;
       const actions = edit ? [{ name: t("finding.fix"), apply: () => applyEdit(edit, checked.work) }] : [];
-      add(place, checked.work, { severity, message: effect, source: rule, actions });
+      add(place, checked.work, {
+        severity,
+        message: effect,
+        renderMessage: () => h("span", {}, ...prose(effect)),
+        source: rule,
+        actions,
+      });
     }
   }
   for (const [field, editor] of editors) editor.diagnose(all.filter((diagnostic) => diagnostic.field === field));

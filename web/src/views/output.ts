@@ -40,7 +40,7 @@ function showNotes({ notes, prompt, kind }: Outcome, trace: Trace | null): void 
     ["jinja", "tokenizer_config"].includes(kind) && work.value.chatTemplate && t("note.two-chat-templates"),
     prompt?.text === "" && t("note.empty"),
     prompt && prompt.text.length > MOST_SHOWN && t("note.shortened", { n: MOST_SHOWN }),
-    preferences.value.tokens && trace && !trace.context && t("context.none"),
+    preferences.value.tokens && trace && !trace.context && (trace.uncounted ?? t("context.none")),
   ].filter((note): note is string => Boolean(note));
   const all = [...own, ...notes];
   fill(byId("notes"), ...all.map((note) => h("li", {}, ...prose(note))));

@@ -72,6 +72,8 @@ export function segments(text: string, [start, end]: Range, { markers, trace, wh
   const cuts = new Walker(trace?.context?.cut ? [trace.context.cut] : [], (range) => range, start);
   const pieces = new Walker(trace?.pieces ?? [], ({ range }) => range, start);
   const tokens = new Walker(trace?.tokens ?? [], ({ range }) => range, start);
+  // A token's id goes before its line break, which therefore needs a segment of its own.
+  const spaced = whitespace || tokens.items.length > 0;
   const result: Segment[] = [];
   for (let offset = start; offset < end;) {
     const [marker, markerEnd] = special.at(offset);
@@ -86,7 +88,7 @@ export function segments(text: string, [start, end]: Range, { markers, trace, wh
       piece?.goValue && "go-value",
       token && `token-${tokens.index % 2}`,
     ].filter((name): name is string => Boolean(name));
-    result.push(...spellOut(text.slice(offset, next), whitespace, classes, piece ? { piece: `${pieces.index}` } : {}));
+    result.push(...spellOut(text.slice(offset, next), spaced, classes, piece ? { piece: `${pieces.index}` } : {}));
     const last = result.at(-1);
     if (last && token && next === tokenEnd) {
       last.data = { ...last.data, ids: token.ids.join(" ") };

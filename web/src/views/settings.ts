@@ -58,7 +58,7 @@ async function showBase(): Promise<void> {
   if (baseId !== work.value.baseId) return;
   const remove = button(
     "×",
-    () => replaceWork({ baseId: "", baseName: "" }, t("base.removed", { name: baseName })),
+    () => replaceWork({ baseId: "", baseName: "", chatTemplate: "" }, t("base.removed", { name: baseName })),
     "link",
   );
   remove.ariaLabel = remove.title = t("base.remove", { name: baseName });

@@ -8,6 +8,8 @@ const NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
 const onPath = NAMES.flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)));
 const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
 
+/** Milliseconds. Generous, for a busy machine: no test measures time. */
+const PATIENCE = 25_000;
 const MISSING = "No Chromium was found: put one on PATH, or set CHROMIUM to its path.";
 /** For `describe`. In CI a missing browser is a failure, which `launch` raises. */
 export const skip = !executablePath && !process.env.CI && MISSING;
@@ -22,7 +24,7 @@ export class Visitor {
   readonly errors: string[] = [];
 
   constructor(readonly page: Page) {
-    page.setDefaultTimeout(60_000);
+    page.setDefaultTimeout(PATIENCE);
     page.context().on("request", (request) => this.requests.push(request.url()));
     page.on("pageerror", (error) => this.errors.push(String(error)));
     page.on("console", (message) => message.type() === "error" && this.errors.push(message.text()));
@@ -105,7 +107,7 @@ export class Visitor {
     const locator = typeof target === "string" ? this.page.locator(target) : target;
     const holds = (text: string) => (typeof expected === "string" ? text === expected : expected.test(text));
     let text = "";
-    for (const deadline = Date.now() + 60_000; Date.now() < deadline; await this.page.waitForTimeout(20)) {
+    for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await this.page.waitForTimeout(20)) {
       text = (await locator.allTextContents()).join("");
       if (holds(text)) return;
     }

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import datetime
+import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -19,28 +21,37 @@ from promptglass.web.workspace import as_settings
 class Source(NamedTuple):
     name: str
     text: str
-    base: Model | None
-    overrides: Mapping[str, Any]
+    base: Model | None = None
+    overrides: Mapping[str, Any] = {}
     """Fields of `Model`."""
-    body: str | bytes | None
-    endpoint: str | None
-    server: Mapping[str, str]
-    """The page's fields for the server's settings."""
+    body: str | bytes | None = None
+    endpoint: str | None = None
+    go_template: bool | None = None
+    context_length: int | None = None
+    now: datetime.datetime | None = None
 
     def to_json(self) -> dict[str, Any]:
         overrides = dict(self.overrides)
         if "renderer" in overrides and not self.text and not self.base:
             overrides.setdefault("parser", usual_parser(overrides["renderer"]))
         opened = describe_source(self.text, self.base, self.name)
-        opened["patch"] |= {**as_settings(overrides), **self.server, **self._request(overrides)}
+        opened["patch"] |= {**as_settings(overrides), **self._server(), **self._request(overrides)}
         if "chat_template" in overrides:
             opened["patch"]["chatTemplate"] = overrides["chat_template"]
         return opened
+
+    def _server(self) -> dict[str, str]:
+        return {
+            "goTemplate": "" if self.go_template is None else json.dumps(self.go_template),
+            "contextLength": str(self.context_length or ""),
+            "date": self.now.replace(tzinfo=None).isoformat(timespec="seconds") if self.now else "",
+        }
 
     def _request(self, overrides: Mapping[str, Any]) -> dict[str, str]:
         if self.body is not None:
             return whole_body(body_text(self.body)[0], self.endpoint)
         # A source that Ollama refuses opens all the same: the page is the place to mend it.
         with contextlib.suppress(PromptglassError):
-            return fill_form(sample_for(from_text(self.text, base=self.base, **overrides).inspect())[1])
+            model = from_text(self.text, base=self.base, **overrides)
+            return fill_form(sample_for(model.inspect(self.go_template))[1])
         return fill_form(SAMPLES["conversation"])
