@@ -56,7 +56,7 @@ class Machine(Work, Printer):
         """The output as it is once Go has put it into JSON."""
         self.check_output()
         text = "".join(self.out)
-        if self.printed_address:
+        if self.addresses:
             self.run.note(Remark("go.address"))
         if not is_valid(text) and not is_valid(text := rejoin(text)):
             self.run.note(Remark("go.invalid-utf8"))

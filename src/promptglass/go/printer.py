@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from promptglass.go.strings import from_bytes
-from promptglass.go.types import ANY, BYTE, BYTES, INVALID, PLAIN_TYPES, STRING, Type, Value, entry, sorted_keys
+from promptglass.go.types import ANY, BYTE, BYTES, INVALID, PLAIN_TYPES, STRING, Type, Value, View, entry, sorted_keys
 from promptglass.go.verbs import Spec, format_digits, format_integer, format_number, format_string
 from promptglass.go.work import COPIED_PER_STEP, DYNAMIC_STEPS, FORMATTED_PER_STEP, check_size
 
 PLAIN = Spec("v")
-STAND_IN_ADDRESS = 0xC000000000
+_STAND_IN_ADDRESS = 0xC000000000
 
 
 class Printer:
@@ -19,7 +19,8 @@ class Printer:
 
     notation: str | None = None
     """The type of the first value printed in Go's own notation."""
-    printed_address = False
+    addresses: dict[int, tuple[Any, int]] | None = None
+    """The objects whose addresses have been printed, numbered."""
     _padding = 0
     _in_complaint = False
 
@@ -75,8 +76,11 @@ class Printer:
     def _address(self, raw: Any) -> int:
         if raw is None:
             return 0
-        self.printed_address = True
-        return STAND_IN_ADDRESS
+        # Templates can compare printed addresses, so each object keeps one of its own.
+        base, offset = (raw.base, raw.start) if type(raw) is View else (raw, 0)
+        self.addresses = self.addresses or {}
+        _, number = self.addresses.setdefault(id(base), (base, len(self.addresses)))
+        return _STAND_IN_ADDRESS + 0x1000 * number + 8 * offset
 
     def _bool(self, go_type: Type, raw: bool, verb: str, spec: Spec, top: bool) -> str | None:
         return spec.pad("true" if raw else "false") if verb in "tv" else None

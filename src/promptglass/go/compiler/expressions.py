@@ -87,7 +87,7 @@ class Expressions:
         if pipeline.assigns:
             return self.scope.assign(name, value, lambda: self.failure(f"undefined variable: {name}", variable).python)
         slot, store = self.scope.declare(name, variable, value, doubtful=self._skippable > 0)
-        if slot.doubtful:
+        if slot.doubts:
             self.doubtful.append(slot.local)
         return store
 

@@ -28,7 +28,7 @@ def compile_tree(tree: Tree, dialect: Dialect, data: Type, traced: bool) -> Prog
         exec(compile(module, "<template>", "exec"), compiler.names.globals)
     except (SyntaxError, RecursionError):
         raise LimitError(Remark("go.too-deep", levels=TEMPLATE_DEPTH)) from None
-    main: Program = compiler.names.globals["t0"]
+    main: Program = compiler.names.globals["main"]
     return (lambda machine, out, raw: main(machine, out, Value(data, raw))) if traced else main
 
 

@@ -8,6 +8,7 @@ from promptglass.go import nodes
 from promptglass.go.compiler import syntax
 from promptglass.go.compiler.code import Code
 from promptglass.go.compiler.expressions import Dialect, Expressions
+from promptglass.go.compiler.scope import Slot
 from promptglass.go.compiler.syntax import HERE
 from promptglass.go.nodes import Body, Branch, Node
 from promptglass.go.types import INT, INVALID, STRING, Type
@@ -16,6 +17,8 @@ from promptglass.go.work import DYNAMIC_STEPS
 # Python allows 20 nested loops in a function, and its compiler recurses in C once for each `elif`.
 _MOST_LOOPS = 12
 _MOST_ELIFS = 24
+_MOST_VERSIONS = 3
+"""How many types of dot a template is compiled for, before one version takes all the rest."""
 
 
 class Compiler(Expressions):
@@ -24,24 +27,24 @@ class Compiler(Expressions):
     def __init__(self, tree: nodes.Tree, dialect: Dialect, traced: bool, mixed: set[Node]) -> None:
         super().__init__(dialect, traced, mixed)
         self.tree = tree
-        self._functions: dict[tuple[str, Type | None], str] = {}
+        self._functions: dict[str, dict[Type | None, str]] = {}
         self._waiting: list[tuple[str, Type | None]] = []
         self._loops = self._elifs = 0
         self._in_else = self._breaks = False
 
     def module(self, dot: Type) -> ast.Module:
-        """The top-level template is its function `t0`."""
-        self._function_name("", dot)
-        functions = []
+        """The module's `main` is the top-level template."""
+        main, functions = self._function_name("", dot), []
         while self._waiting:
             functions.append(self._function(*self._waiting.pop()))
-        return ast.Module(functions, [])
+        return ast.Module([*functions, syntax.assign("main", syntax.load(main))], [])
 
     def _function_name(self, template: str, dot: Type | None) -> str:
-        if (template, dot) not in self._functions:
-            self._functions[template, dot] = f"t{len(self._functions)}"
+        versions = self._functions.setdefault(template, {})
+        if dot not in versions:
+            versions[dot] = self.names.local()
             self._waiting.append((template, dot))
-        return self._functions[template, dot]
+        return versions[dot]
 
     def _local(self, name: str, go_type: Type | None) -> Code:
         """A local that the data arrives in."""
@@ -53,7 +56,7 @@ class Compiler(Expressions):
         statements = [syntax.do(store), *self._body(body, value)]
         self.scope.drop(0)
         payment = syntax.do(syntax.machine("spend", syntax.constant(self.cost)))
-        return syntax.function(self._functions[template, dot], ["machine", "out", "dot"], [payment, *statements])
+        return syntax.function(self._functions[template][dot], ["machine", "out", "dot"], [payment, *statements])
 
     def _body(self, body: Body, dot: Code) -> list[ast.stmt]:
         outer, self.dot = (self.dot, self.doubtful, len(self.scope.slots)), dot
@@ -104,8 +107,11 @@ class Compiler(Expressions):
         if node.name not in self.tree.templates:
             return [syntax.do(self.failure(f"template {node.quoted_name} not defined").python)]
         value = self.pipeline(node.pipeline) if node.pipeline else Code(syntax.constant(None), INVALID)
-        function, dot = syntax.load(self._function_name(node.name, value.untraced().type)), self.names.local()
-        argument = self.names.boxed(value) if self.traced else value.python
+        dot_type, versions = value.untraced().type, self._functions.get(node.name, {})
+        if dot_type not in versions and len(versions) >= _MOST_VERSIONS:
+            dot_type = None
+        function, dot = syntax.load(self._function_name(node.name, dot_type)), self.names.local()
+        argument = value.python if dot_type and not self.traced else self.names.boxed(value)
         return [
             syntax.do(syntax.machine("enter", self.names.refer(node), function, syntax.keep(dot, argument))),
             syntax.do(syntax.call(function, syntax.load("machine"), syntax.load("out"), syntax.load(dot))),
@@ -154,7 +160,7 @@ class Compiler(Expressions):
     def _loop(self, pipeline: nodes.Pipeline, body: Body, turns: Code, known: Type | None) -> list[ast.stmt]:
         """`turns` is a slice or map of the type `known`, or else what the machine's `iterate` gave."""
         outer, mark = (self.cost, self._loops, self._in_else, self._breaks), len(self.scope.slots)
-        apart = self._loops >= _MOST_LOOPS
+        apart, writes = self._loops >= _MOST_LOOPS, len(self.scope.written)
         self.cost = 1 if turns.type else DYNAMIC_STEPS
         self._loops, self._in_else, self._breaks = 1 if apart else self._loops + 1, False, False
         key, element = self.names.local(), self.names.local()
@@ -177,7 +183,7 @@ class Compiler(Expressions):
             owner, machine = self.names.local(), syntax.load("machine")
             restore = ast.Assign([ast.Attribute(machine, "owner", ast.Store(), **HERE)], syntax.load(owner), **HERE)
             statements = [syntax.assign(owner, syntax.attribute(machine, "owner")), *statements, restore]
-        return self._apart(statements) if apart else statements
+        return self._apart(statements, self.scope.written[writes:]) if apart else statements
 
     def _paid_loop(self, target: ast.expr, source: ast.expr, inside: list[ast.stmt], turns: Code) -> list[ast.stmt]:
         """Pay for all the turns at once, which is fast and refuses early, unless the loop may end sooner."""
@@ -187,10 +193,11 @@ class Compiler(Expressions):
         total = syntax.arithmetic(syntax.call("len", turns.python), ast.Mult, cost)
         return [syntax.do(syntax.machine("spend", total)), ast.For(target, source, syntax.block(inside), [], **HERE)]
 
-    def _apart(self, loop: list[ast.stmt]) -> list[ast.stmt]:
+    def _apart(self, loop: list[ast.stmt], written: list[Slot]) -> list[ast.stmt]:
         """Move a loop into a function of its own, where Python counts nested loops afresh."""
-        name, shared = self.names.local(), ast.Nonlocal([slot.local for slot in self.scope.slots], **HERE)
-        return [syntax.function(name, [], [shared, *loop]), syntax.do(syntax.call(name))]
+        name, shared = self.names.local(), sorted({slot.local for slot in written if slot.in_scope})
+        body = [ast.Nonlocal(shared, **HERE), *loop] if shared else loop
+        return [syntax.function(name, [], body), syntax.do(syntax.call(name))]
 
     def _range_else(self, body: Body) -> list[ast.stmt]:
         """Here `continue` belongs to the loop outside, but `break` only ends this range."""
