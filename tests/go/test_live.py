@@ -12,7 +12,7 @@ from go.answers import CASES, RECORDED, answer, masked, request_of
 from go.random_templates import random_request, random_template
 
 import promptglass
-from promptglass.ollama.template.tools import PROPERTY, TOOL
+from promptglass.ollama.template.tools import TOOL
 
 
 def ask(ollama, template, request):
@@ -22,11 +22,10 @@ def ask(ollama, template, request):
 
 @pytest.fixture
 def same_version(live_ollama, monkeypatch):
-    """Give our types what the server's have, where it is older than the reference."""
+    """Ollama 0.24 prints a whole tool as a struct."""
     if tuple(map(int, live_ollama.version.split(".")[:2])) <= (0, 24):
         monkeypatch.setattr(TOOL, "stringer", None)
         monkeypatch.delitem(TOOL.methods, "String")
-        monkeypatch.delitem(PROPERTY.fields, "Required")
 
 
 @pytest.mark.usefixtures("same_version")

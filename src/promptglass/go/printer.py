@@ -11,7 +11,7 @@ from promptglass.go.verbs import Spec, format_digits, format_integer, format_num
 from promptglass.go.work import COPIED_PER_STEP, DYNAMIC_STEPS, FORMATTED_PER_STEP, check_size
 
 PLAIN = Spec("v")
-_STAND_IN_ADDRESS = 0xC000000000
+_STAND_IN_ADDRESS = 0x1C0000000000
 
 
 class Printer:

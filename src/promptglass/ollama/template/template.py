@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any, Literal
 
@@ -76,7 +76,7 @@ class GoTemplate:
         measure = partial(_measure, messages, tools)
         if self.mode == "messages":
             return self._run(data.CONVERSATION, [data.conversation(merged, systems, tools, think)], run, measure)
-        return self._run(data.TURN, list(data.turns(merged, think)), run, measure)
+        return self._run(data.TURN, data.turns(merged, think), run, measure)
 
     def render_insert(self, prompt: str, suffix: str, think: Think, run: Run) -> str:
         """Fill in the middle, which Ollama does when it has both a prompt and a suffix."""
@@ -84,16 +84,16 @@ class GoTemplate:
             data.INSERTION, [data.insertion(prompt, suffix, think)], run, lambda: (2, len(prompt + suffix))
         )
 
-    def _run(self, shape: Type, inputs: list[data.Data], run: Run, measure: Measure) -> str:
+    def _run(self, shape: Type, inputs: Iterable[data.Data], run: Run, measure: Measure) -> str:
         traced = run.spans is not None
         machine = (Tracer if traced else Machine)(self.source, run, measure)
-        last = inputs.pop()
+        latest = None
         try:
-            if inputs:
-                program = self._program(shape, traced, cut=False)
-                for turn in inputs:
-                    program(machine, machine.out, turn)
-            self._program(shape, traced, cut=shape is data.TURN)(machine, machine.out, last)
+            for following in inputs:
+                if latest:
+                    self._program(shape, traced, cut=False)(machine, machine.out, latest)
+                latest = following
+            self._program(shape, traced, cut=shape is data.TURN)(machine, machine.out, latest)
         except TemplateError as error:
             raise self._explained(500, error, shape) from None
         except RecursionError:
