@@ -3,9 +3,10 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support.gguf_files import write_gguf
 
 import promptglass
-from promptglass import Model, OllamaError, UnsupportedError
+from promptglass import InputError, Model, OllamaError, UnsupportedError
 from promptglass.ollama.names import parse_name
 
 TURNS = "{{ range .Messages }}[{{ .Role }}:{{ .Content }}]{{ end }}"
@@ -132,3 +133,63 @@ def test_names(text, full, short):
 
 def test_every_export_exists():
     assert all(getattr(promptglass, name) for name in promptglass.__all__)
+
+
+def test_a_model_with_no_name_takes_the_requests():
+    body = {"model": "deepseek-r1:7b", "messages": [said("assistant", "<think>a</think>b"), *HI]}
+    assert Model(template=TURNS, family="qwen2").render(body).prompt == "[assistant:b][user:hi]"
+    assert "<think>" in Model(template=TURNS, family="qwen2", name="m").render(body).prompt
+    with pytest.raises(OllamaError, match='"deepseek-r1:7b" does not support thinking'):
+        Model(template=TURNS).replace(system="s").render(body | {"think": True})
+
+
+def test_gemma_4_says_when_its_size_is_assumed():
+    model = Model(renderer="gemma4")
+    assumed, small, large = (model.render({"model": name, "messages": HI}) for name in ("", "g:e2b", "g:31b"))
+    assert assumed.prompt == small.prompt != large.prompt
+    assert ([note.id for note in assumed.notes], small.notes, large.notes) == (["model.size-unknown"], (), ())
+
+
+def test_an_unknown_base_is_named_in_refusals_and_never_guessed():
+    model = promptglass.from_text(f"FROM absent\nTEMPLATE {TURNS}\n")
+    with pytest.raises(OllamaError) as caught:
+        model.render({"messages": HI, "tools": [{}]})
+    assert "base model could change" in str(caught.value.hint)
+    with pytest.raises(UnsupportedError):
+        model.render(HI, go_template=False)
+
+
+@pytest.mark.parametrize(("architecture", "sees"), [("gemma3", True), ("llama", False)])
+def test_vision_tensors_in_the_models_own_file(tmp_path, architecture, sees):
+    values = {"general.architecture": architecture, "tokenizer.chat_template": "{{ messages[0].content }}"}
+    write_gguf(tmp_path / "model.gguf", values, {"v.patch_embd.weight": (32,)})
+    model, body = promptglass.load(tmp_path / "model.gguf"), [said("user", "hi", images=["AQID"])]
+    if sees:
+        assert model.render(body).prompt.startswith("hi")
+    else:
+        with pytest.raises(OllamaError, match="input is not supported"):
+            model.render(body)
+
+
+def test_own_messages_keep_every_field():
+    model = Model(template=THINK, messages=[{"role": "Assistant", "content": None, "thinking": "t"}])
+    assert model.render(HI).prompt.startswith("<t>t</t>")
+
+
+@pytest.mark.parametrize("fields", [{"template": b"x"}, {"system": 5}, {"add_bos": "yes"}, {"parameters": ["stop"]}])
+def test_a_field_of_the_wrong_type_is_named(fields):
+    with pytest.raises(InputError, match=next(iter(fields))):
+        Model(**fields)
+
+
+@pytest.mark.parametrize("setting", [{"go_template": 0}, {"context_length": "8192"}, {"now": "2031-02-03"}])
+def test_a_setting_of_the_wrong_type_is_named(setting):
+    with pytest.raises(InputError, match=next(iter(setting))):
+        Model(template=TURNS).render(HI, **setting)
+
+
+def test_odd_but_usable_arguments():
+    model = Model(template="{{ if .Messages }}{{ currentDate }}{{ .System }}{{ end }}", system="\udce9")
+    assert model.render(HI, now=datetime.date(2031, 2, 3)).prompt == "2031-02-03\ufffd"
+    with pytest.raises(OllamaError, match='"num_ctx" must be of type integer'):
+        model.replace(parameters={"num_ctx": "8"}).render(HI)

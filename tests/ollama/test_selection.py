@@ -74,3 +74,11 @@ def test_an_unused_template_is_noted():
 def test_generate_skips_the_chatml_fallback():
     assert Model().render({"prompt": "p", "system": "s"}).prompt == "p"
     assert Model().render([{"role": "user", "content": "p"}]).prompt.startswith("<|im_start|>user\np")
+
+
+@pytest.mark.parametrize(
+    ("chat_template", "advice"),
+    [(CHAT_TOOLS, "add-tools"), (CHAT_ROUND_TRIP, "and-round-trip"), ("{# tools [CALL_ID] tool_call.id #}", "turn-on")],
+)
+def test_advice_allows_for_the_tie_break(chat_template, advice):
+    assert Model(template=PLAIN, chat_template=chat_template).inspect().to_switch.id == f"selection.{advice}"

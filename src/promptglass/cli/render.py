@@ -82,7 +82,7 @@ def command(
 
     body = requests.read_or_sample(request, model, go_template)
     if curl:
-        _show_curl(model, body, requests.endpoint, named="name" in models.overrides)
+        _show_curl(model, body, requests.endpoint)
     else:
         _show_result(model.render(body, **settings), as_json, show_whitespace)
     return None
@@ -117,12 +117,12 @@ def _show_result(result: Result, as_json: bool, show_whitespace: bool) -> None:
     show_notes(result.notes)
 
 
-def _show_curl(model: Model, body: str | bytes, endpoint: str | None, *, named: bool) -> None:
+def _show_curl(model: Model, body: str | bytes, endpoint: str | None) -> None:
     from promptglass.curl import curl_command
     from promptglass.request.decode import decode_request
     from promptglass.verify.address import parse_address
 
-    name = model.name if named or model.provenance.kind == "installed" else ""
+    name = model.name if model.is_named else ""
     # A request that Ollama refuses is worth sending too, to see that it does.
     with contextlib.suppress(OllamaError):
         name = name or decode_request(body, endpoint).model

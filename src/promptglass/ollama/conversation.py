@@ -17,11 +17,11 @@ _OPENING, _CLOSING = "<think>", "</think>"
 _BLOCK_STARTS = frozenset(SPACE + "<")
 
 
-def chat_messages(model: Model, sent: list[Message], run: Run) -> list[Message]:
+def chat_messages(model: Model, request: Request, sent: list[Message], run: Run) -> list[Message]:
     messages = [*model.messages, *sent] if model.messages else sent
     if model.system and sent[0].role != "system":
         messages = [Message("system", model.system, origin="model.system"), *messages]
-    if model.drops_old_thinking:
+    if model.family == "qwen3" or model.called(request)[1].model == "deepseek-r1":
         return _without_old_thinking(messages)
     if model.family is None and _without_old_thinking(messages) is not messages:
         run.note(Remark("model.family-think-blocks"))

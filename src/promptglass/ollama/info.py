@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from promptglass.errors import OllamaError
 from promptglass.ollama.writers import find_renderer
 from promptglass.remarks import Remark
+from promptglass.run import Run
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
@@ -46,12 +47,12 @@ class Info:
 
 
 def describe(model: Model, selection: Selection) -> Info:
-    go, renderer, notes = model.go, model.renderer, model.notes
+    go, renderer, run = model.go, model.renderer, Run()
     if renderer:
         try:
-            renderer = find_renderer(model, renderer).name
+            renderer = find_renderer(model, renderer, model.full_name, run).name
         except OllamaError as error:
-            notes += (Remark("model.requests-fail", message=error.message, hint=error.hint or ""),)
+            run.note(Remark("model.requests-fail", message=error.message, hint=error.hint or ""))
     # Replies are read by the tags of the TEMPLATE only where Ollama writes the prompt and no parser takes over.
     reads_replies = go if not selection.native else None
     thinking_tags = reads_replies.thinking_tags if reads_replies and not selection.parser else ("", "")
@@ -69,5 +70,5 @@ def describe(model: Model, selection: Selection) -> Info:
         tool_call_tag=go.tool_call_tag if go and tools_by_tag else None,
         renderer=renderer,
         parser=selection.parser or None,
-        notes=notes,
+        notes=(*model.notes, *run.notes),
     )

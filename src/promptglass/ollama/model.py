@@ -10,14 +10,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from promptglass.errors import OllamaError, Position, PromptglassError, UnsupportedError
-from promptglass.ollama.names import parse_name
+from promptglass.ollama.arguments import moment_of, require
+from promptglass.ollama.names import Name, parse_name
 from promptglass.ollama.prompting import answer
 from promptglass.ollama.provenance import Provenance
 from promptglass.ollama.selection import Selection, has_harmony_tags
 from promptglass.ollama.weights import Weights
 from promptglass.remarks import Remark
 from promptglass.request.decode import decode_request
-from promptglass.request.types import Json, Message, Request
+from promptglass.request.tree import SURROGATE
+from promptglass.request.types import CHAT, Json, Message, Request
 from promptglass.run import Run
 
 if TYPE_CHECKING:
@@ -28,8 +30,9 @@ if TYPE_CHECKING:
     from promptglass.request.body import Body
     from promptglass.tokens import Vocabulary
 
+DEFAULT_NAME = "m"
 _FIELDS = (
-    *("name", "template", "system", "chat_template", "renderer", "parser", "family"),
+    *("template", "system", "chat_template", "renderer", "parser", "family"),
     *("bos_token", "eos_token", "add_bos", "messages", "parameters", "weights", "provenance"),
 )
 
@@ -39,7 +42,7 @@ class Model:
 
     def __init__(
         self,
-        name: str = "m",
+        name: str | None = None,
         template: str | None = None,
         system: str | None = None,
         chat_template: str | None = None,
@@ -49,23 +52,30 @@ class Model:
         bos_token: str | None = None,
         eos_token: str | None = None,
         add_bos: bool | None = None,
-        messages: Iterable[Message | Mapping[str, str]] = (),
+        messages: Iterable[Message | Mapping[str, Json]] | None = None,
         parameters: Mapping[str, Json] | None = None,
         weights: Weights | None = None,
         provenance: Provenance | None = None,
     ) -> None:
-        full_name = parse_name(name)
+        require(str, name=name, template=template, system=system, chat_template=chat_template, family=family)
+        require(str, renderer=renderer, parser=parser, bos_token=bos_token, eos_token=eos_token)
+        require(bool, add_bos=add_bos)
+        require(Iterable, messages=messages)
+        require(Mapping, parameters=parameters)
+        self.name, self.is_named, self.family = name or DEFAULT_NAME, bool(name), family or None
+        full_name = parse_name(self.name)
         if full_name is None:
-            raise OllamaError(400, "invalid model name", hint=Remark("model.bad-name", name=name))
-        self.name, self.full_name, self.family = name, full_name, family
+            raise OllamaError(400, "invalid model name", hint=Remark("model.bad-name", name=self.name))
+        self.full_name = full_name
+        # Text reaches Ollama as JSON, which has no place for bytes that are not UTF-8.
+        system = system and SURROGATE.sub("\ufffd", system)
         self.template, self.system, self.chat_template = template or None, system or None, chat_template or None
         self.renderer, self.parser = renderer or None, parser or None
         self.bos_token, self.eos_token, self.add_bos = bos_token, eos_token, add_bos
-        self.messages = tuple(_own_message(message, index) for index, message in enumerate(messages))
+        self.messages = tuple(_own_message(message, index) for index, message in enumerate(messages or ()))
         self.parameters = dict(parameters or {})
         self.weights = Weights() if weights is None else weights
         self.provenance = Provenance() if provenance is None else provenance
-        self.drops_old_thinking = family == "qwen3" or full_name.model == "deepseek-r1"
         self.go = self._parse(template) if template else None
         self._selections: dict[bool | None, Selection] = {}
 
@@ -75,11 +85,8 @@ class Model:
         super().__setattr__(name, value)
 
     def replace(self, **changes: Any) -> Model:
-        fields = self.fields()
-        fields["provenance"] = self.provenance.replacing(set(changes), {name for name in changes if not changes[name]})
-        if "chat_template" in changes:
-            fields["weights"] = self.weights._replace(tool_use_template="")
-        return Model(**fields | changes)
+        """A copy with other fields. None or an empty text removes a part."""
+        return Model(**overridden(self.fields(), changes))
 
     def render(
         self,
@@ -87,13 +94,15 @@ class Model:
         endpoint: str | None = None,
         go_template: bool | None = None,
         context_length: int | None = None,
-        now: datetime.datetime | None = None,
+        now: datetime.date | None = None,
     ) -> Result:
         """The prompt for `request`. `go_template` and `context_length` are the server's two settings."""
-        selection = self._selections.get(go_template) or self._select(go_template)
+        if context_length is not None:
+            require(int, context_length=context_length)
+        selection = self._select(go_template)
         decoded = request if isinstance(request, Request) else decode_request(request, endpoint)
         try:
-            return answer(self, selection, decoded, context_length, Run(now))
+            return answer(self, selection, decoded, context_length, Run(None if now is None else moment_of(now)))
         except PromptglassError as error:
             error.position = error.position and self.locate(error.position)
             raise
@@ -103,6 +112,12 @@ class Model:
         from promptglass.ollama.info import describe
 
         return describe(self, self._select(go_template))
+
+    def called(self, request: Request) -> tuple[str, Name]:
+        """Its name as typed and in full. A model that has none of its own goes by the one in the request."""
+        if request.model and not self.is_named and (name := parse_name(request.model)):
+            return request.model, name
+        return self.name, self.full_name
 
     def locate(self, position: Position) -> Position:
         """From a place in one of the model's templates to that place in the file that it came from."""
@@ -123,7 +138,7 @@ class Model:
             *(self.chat_template, self.bos_token, self.eos_token, self.add_bos),
             add_eos=weights.add_eos,
             tool_use=weights.tool_use_template or None,
-            projector=None if weights.header is None else weights.projector,
+            projector=None if weights.header is None else weights.projector or weights.inline_projector,
         )
 
     @cached_property
@@ -139,8 +154,12 @@ class Model:
             return None
 
     def _select(self, go_template: bool | None) -> Selection:
-        self.provenance.require_exact(go_template)
-        return self._selections.setdefault(go_template, Selection(self, go_template))
+        if go_template is not None:
+            require(bool, go_template=go_template)
+        if go_template not in self._selections:
+            self.provenance.require_exact(go_template)
+            self._selections[go_template] = Selection(self, go_template)
+        return self._selections[go_template]
 
     def _parse(self, template: str) -> GoTemplate:
         from promptglass.ollama.template import GoTemplate
@@ -156,7 +175,7 @@ class Model:
 
     def fields(self) -> dict[str, Any]:
         """The arguments that make this model."""
-        return {name: getattr(self, name) for name in _FIELDS}
+        return {name: getattr(self, name) for name in _FIELDS} | {"name": self.name if self.is_named else None}
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Only the fields travel: compiled templates are made again on the other side.
@@ -166,7 +185,15 @@ class Model:
         return f"<Model {self.name}>"
 
 
-def _own_message(message: Message | Mapping[str, str], index: int) -> Message:
-    if not isinstance(message, Message):
-        message = Message(message.get("role", "").lower(), message.get("content", ""))
-    return dataclasses.replace(message, origin=f"model.messages[{index}]")
+def overridden(fields: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A model's fields after a caller's changes, without what described the parts that they replace."""
+    emptied = {name for name, value in changes.items() if not value}
+    kept = {**fields, "provenance": fields["provenance"].replacing(set(changes), emptied)}
+    if "chat_template" in changes and fields.get("weights"):
+        kept["weights"] = fields["weights"]._replace(tool_use_template="")
+    return {**kept, **changes}
+
+
+def _own_message(message: Message | Mapping[str, Json], index: int) -> Message:
+    decoded = [message] if isinstance(message, Message) else decode_request([message], CHAT).messages or []
+    return dataclasses.replace(decoded[0], origin=f"model.messages[{index}]")

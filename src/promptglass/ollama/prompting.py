@@ -10,7 +10,8 @@ from promptglass.ollama.images import limit_images
 from promptglass.ollama.options import effective_options
 from promptglass.ollama.refusals import admit
 from promptglass.ollama.result import Result
-from promptglass.ollama.truncation.fitting import Window, fit
+from promptglass.ollama.truncation.fitting import fit
+from promptglass.ollama.truncation.window import Window
 from promptglass.ollama.writers import choose_writer
 from promptglass.remarks import Remark
 from promptglass.request.types import GENERATE, Request
@@ -34,8 +35,9 @@ def answer(model: Model, selection: Selection, request: Request, context_length:
         return result
 
     limit_images(model, request.images, 400)
-    writer = result.writer = choose_writer(model, selection, request)
-    messages = chat_messages(model, request.messages, run) if request.messages else generate_messages(model, request)
+    writer = result.writer = choose_writer(model, selection, request, run)
+    sent = request.messages
+    messages = chat_messages(model, request, sent, run) if sent else generate_messages(model, request)
     result.messages = messages
     if request.raw or request.template or request.suffix:
         result.written, prompt = messages, writer(messages, run)

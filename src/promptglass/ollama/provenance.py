@@ -49,6 +49,8 @@ class Decline(NamedTuple):
     position: Position | None = None
     about_go_template: bool = False
     """Whether only a TEMPLATE is in doubt, and only where the server uses one."""
+    only_without_go: bool = False
+    """Whether it holds only where the server uses no TEMPLATE."""
 
 
 class Provenance(NamedTuple):
@@ -94,5 +96,6 @@ class Provenance(NamedTuple):
         # With a parser, Ollama runs the TEMPLATE whatever the server's setting.
         no_go_template = go_template is False and "parser" not in self.supplied
         for decline in self.declines:
-            if self.supplied.isdisjoint(decline.unless) and not (decline.about_go_template and no_go_template):
+            lifted = decline.about_go_template if no_go_template else decline.only_without_go
+            if self.supplied.isdisjoint(decline.unless) and not lifted:
                 raise UnsupportedError(decline.reason, decline.position, decline.hint)

@@ -13,7 +13,7 @@ from promptglass.run import Run, Span
 if TYPE_CHECKING:
     from promptglass.ollama.context import ContextUse
     from promptglass.ollama.model import Model
-    from promptglass.ollama.truncation.fitting import Window
+    from promptglass.ollama.truncation.window import Window
     from promptglass.ollama.writers import Writer
 
 

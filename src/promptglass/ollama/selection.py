@@ -38,6 +38,8 @@ class Selection:
         else:
             go_counts = self._choose_template(model, go_template, go, chat)
         self.native = self.selected in ("gguf_chat_template", "none")
+        if self.native and model.weights.format != "gguf":
+            self.native, self.reason, self.to_switch = False, Remark("selection.not-gguf"), None
         """Whether llama-server, not Ollama, builds a chat's prompt."""
         self.capabilities = _listed(fixed | (chat if self.native else go if go_counts else frozenset()))
 
@@ -83,14 +85,23 @@ def _contest(
         if go_round_trip(template) and not chat_round_trip(source):
             return Remark("selection.go-round-trip"), None
         missing = ", ".join(sorted(chat - go))
-        how = "selection.add-both" if len(chat - go) > 1 else f"selection.add-{missing}"
-        return Remark("selection.chat-has-more", missing=missing), Remark(how)
-    if chat == go and "tools" in go:
-        if "[CALL_ID]" in source and "tool_call.id" in source:
-            return Remark("selection.chat-call-ids"), Remark("selection.turn-on")
-        if chat_round_trip(source) and not go_round_trip(template):
-            return Remark("selection.chat-round-trip"), Remark("selection.add-round-trip")
+        how = Remark("selection.add-both" if len(chat - go) > 1 else f"selection.add-{missing}")
+        # Drawing level is not enough where the chat template would win the tie.
+        if (tie := _tie_break(template, source)) and "tools" in chat and go <= chat:
+            how = tie[1] if tie[1].id == "selection.turn-on" else Remark("selection.and-round-trip", how=how)
+        return Remark("selection.chat-has-more", missing=missing), how
+    if chat == go and "tools" in go and (tie := _tie_break(template, source)):
+        return tie
     return Remark("selection.go-holds"), None
+
+
+def _tie_break(template: GoTemplate, source: str) -> tuple[Remark, Remark] | None:
+    """Why the chat template beats a TEMPLATE with the same capabilities, and the way out; None if it does not."""
+    if "[CALL_ID]" in source and "tool_call.id" in source:
+        return Remark("selection.chat-call-ids"), Remark("selection.turn-on")
+    if chat_round_trip(source) and not go_round_trip(template):
+        return Remark("selection.chat-round-trip"), Remark("selection.add-round-trip")
+    return None
 
 
 def _fixed_capabilities(model: Model) -> frozenset[str]:

@@ -18,6 +18,8 @@ class Weights(NamedTuple):
     capabilities: tuple[str, ...] = ("completion",)
     """Those that do not depend on a template or a parser: declared ones, completion or embedding, vision, audio."""
     projector: bool = False
+    inline_projector: bool = False
+    """Whether the GGUF serves as its own projector."""
     format: str = "gguf"
     """With `safetensors`, Ollama writes every prompt itself and drops no message."""
     add_eos: bool = False

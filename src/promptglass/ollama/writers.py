@@ -15,6 +15,7 @@ from promptglass.spelling import near_words
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
+    from promptglass.ollama.names import Name
     from promptglass.ollama.selection import Selection
     from promptglass.ollama.template import GoTemplate
     from promptglass.renderers import Renderer
@@ -43,7 +44,7 @@ class Writer:
         return self.render(messages, self.tools, self.think, run)
 
 
-def choose_writer(model: Model, selection: Selection, request: Request) -> Writer:
+def choose_writer(model: Model, selection: Selection, request: Request, run: Run) -> Writer:
     think = request.think
     if think is None and "thinking" in selection.capabilities:
         think = True
@@ -63,11 +64,11 @@ def choose_writer(model: Model, selection: Selection, request: Request) -> Write
         tools = prepare_tools(selection.parser, tools)
 
     # /api/generate never reaches llama-server's ChatML fallback: it runs the TEMPLATE, or the default one.
-    if selection.native and model.weights.format == "gguf" and (model.chat_template or request.endpoint != GENERATE):
+    if selection.native and (model.chat_template or request.endpoint != GENERATE):
         render = functools.partial(model.jinja.render, format=request.format)
         return Writer("chat-template", model.jinja.source_for(request.tools), render, request.tools, think)
     if model.renderer:
-        renderer = find_renderer(model, model.renderer)
+        renderer = find_renderer(model, model.renderer, model.called(request)[1], run)
         return Writer("renderer", None, renderer.render, tools, think, renderer.leading_bos)
     template = model.go or _default_template()
     return Writer(template.mode, template.source, template.render, tools, think)
@@ -88,10 +89,13 @@ def _direct_writer(model: Model, request: Request, think: Think) -> Writer:
     return Writer(template.mode, template.source, template.render, None, think)
 
 
-def find_renderer(model: Model, name: str) -> Renderer:
+def find_renderer(model: Model, name: str, model_name: Name, run: Run) -> Renderer:
     from promptglass import renderers
 
-    if renderer := renderers.find(name, str(model.full_name), model.weights.parameter_size):
+    size = model.weights.parameter_size
+    if renderer := renderers.find(name, str(model_name), size):
+        if not size and renderer != renderers.find(name, str(model_name), "1000B"):
+            run.note(Remark("model.size-unknown", renderer=renderer.name))
         return renderer
     near = near_words(name, renderers.RENDERER_NAMES)
     hint = Remark("model.renderer-near", near=near[0]) if near else Remark("model.renderer-unknown")

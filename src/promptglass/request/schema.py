@@ -37,14 +37,14 @@ BOOLEAN = Scalar(bool, "bool")
 INTEGER = Integer()
 ARGUMENTS = OrderedMap(ANYTHING)
 
-# The options that Ollama knows, by the type that its messages name.
+# The options that Ollama knows, in a request or as a PARAMETER.
 OPTION_TYPES = {
-    **dict.fromkeys(["num_ctx", "num_batch", "num_gpu", "main_gpu", "num_thread", "draft_num_predict"], "integer"),
-    **dict.fromkeys(["num_keep", "seed", "num_predict", "top_k", "repeat_last_n"], "integer"),
-    **dict.fromkeys(["top_p", "min_p", "typical_p", "temperature"], "float32"),
-    **dict.fromkeys(["repeat_penalty", "presence_penalty", "frequency_penalty"], "float32"),
-    "use_mmap": "boolean",
-    "stop": "array",
+    **dict.fromkeys(["num_ctx", "num_batch", "num_gpu", "main_gpu", "num_thread", "draft_num_predict"], "int"),
+    **dict.fromkeys(["num_keep", "seed", "num_predict", "top_k", "repeat_last_n"], "int"),
+    **dict.fromkeys(["top_p", "min_p", "typical_p", "temperature"], "float"),
+    **dict.fromkeys(["repeat_penalty", "presence_penalty", "frequency_penalty"], "float"),
+    "use_mmap": "bool",
+    "stop": "strings",
 }
 
 

@@ -63,6 +63,11 @@ def unknown_base(command: Command, why: Remark) -> Draft:
     draft.decline(
         Decline(Remark("sources.no-template", why=why), Remark("sources.give-base"), unless, command.position)
     )
+    # With no TEMPLATE in use, all depends on the base's chat template.
+    reason = Remark("sources.base-decides", why=why)
+    draft.decline(
+        Decline(reason, None, ("chat_template", "renderer", "parser"), command.position, only_without_go=True)
+    )
     return draft
 
 

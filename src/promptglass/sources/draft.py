@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from promptglass.errors import OllamaError
-from promptglass.ollama.model import Model
+from promptglass.ollama.model import Model, overridden
 from promptglass.ollama.provenance import Caveat, Decline, Provenance, SourceMap
 from promptglass.ollama.weights import Weights
 from promptglass.remarks import Remark
@@ -47,11 +47,9 @@ class Draft:
     def build(self, overrides: Mapping[str, Any]) -> Model:
         """An override of None is no override; an empty one removes the part."""
         given = {field: value for field, value in overrides.items() if value is not None}
-        self.fields |= given
-        self.provenance = self.provenance.replacing(set(given), {field for field in given if not given[field]})
-        if "chat_template" in given and "weights" not in given:
-            self.fields["weights"] = self.weights._replace(tool_use_template="")
-        if "\r" in (self.fields.get("template") or ""):
+        self.fields = overridden({**self.fields, "provenance": self.provenance}, given)
+        self.provenance = self.fields.pop("provenance")
+        if "\r" in str(self.fields.get("template")):
             self.note(Remark("modelfile.carriage-returns", keyword="TEMPLATE"), "template")
         try:
             return Model(**self.fields, provenance=self.provenance)

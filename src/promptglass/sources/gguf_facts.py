@@ -10,6 +10,11 @@ from promptglass.ollama.weights import Weights
 from promptglass.tokens import special_texts
 
 CHAT_TEMPLATE = "tokenizer.chat_template"
+# The architectures for which Ollama reads vision tensors from the model's own file.
+_INLINE_VISION = (
+    *("gemma3", "gemma4", "qwen35", "qwen35moe", "qwen25vl", "qwen3vl", "qwen3vlmoe"),
+    *("mistral3", "deepseekocr", "glmocr", "llama4", "nemotron_h_omni"),
+)
 
 
 def architecture(header: Header) -> str:
@@ -47,6 +52,7 @@ def model_fields(
         context_length=max(header.integer(f"{family}.context_length") or 0, 0),
         capabilities=tuple(capabilities),
         projector=bool(projectors),
+        inline_projector=family in _INLINE_VISION and any(tensor.name.startswith("v.") for tensor in header.tensors),
         add_eos=bool(special and special.add_eos),
         tool_use_template=header.text(f"{CHAT_TEMPLATE}.tool_use"),
     )

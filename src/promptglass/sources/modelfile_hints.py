@@ -6,7 +6,8 @@ import re
 from typing import TYPE_CHECKING
 
 from promptglass.remarks import Remark
-from promptglass.sources.modelfile_words import KEYWORDS, PARAMETER_TYPES, ROLES
+from promptglass.request.schema import OPTION_TYPES
+from promptglass.sources.modelfile_words import KEYWORDS, ROLES
 from promptglass.spelling import near_words
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def for_keyword(text: str, word: str, previous: Command | None) -> Remark:
         return Remark("modelfile.no-value", words=word.upper())
     if letters in KEYWORDS:
         return Remark("modelfile.no-space", keyword=letters.upper())
-    if letters in PARAMETER_TYPES:
+    if letters in OPTION_TYPES:
         return Remark("modelfile.bare-parameter", name=letters)
     if near := near_words(letters, KEYWORDS):
         return Remark("modelfile.did-you-mean", word=near[0].upper())
@@ -57,7 +58,7 @@ def for_name(keyword: str, word: str) -> Remark:
     if re.fullmatch(r"\w*", word, re.ASCII):
         return Remark("modelfile.no-value", words=f"{keyword.upper()} {word}".rstrip())
     name = re.split(r"[^\w-]", word, maxsplit=1)[0]
-    near = near_words(name, ROLES if keyword == "message" else PARAMETER_TYPES)
+    near = near_words(name, ROLES if keyword == "message" else OPTION_TYPES)
     return Remark("modelfile.name-then-space", example=f"{keyword.upper()} {near[0] if near else name}")
 
 
@@ -86,16 +87,16 @@ def for_parameter_name(name: str) -> Remark:
         return Remark("modelfile.one-space", keyword="PARAMETER")
     if name in ("think", "format", "keep_alive", "raw", "stream"):
         return Remark("modelfile.request-field", name=name)
-    if near := near_words(name, PARAMETER_TYPES):
+    if near := near_words(name, OPTION_TYPES):
         return Remark("modelfile.did-you-mean", word=near[0])
-    return Remark("modelfile.known-parameters", names=", ".join(sorted(PARAMETER_TYPES)))
+    return Remark("modelfile.known-parameters", names=", ".join(sorted(OPTION_TYPES)))
 
 
 def for_parameter_value(name: str, value: str) -> Remark:
     if "#" in value:
         return Remark("modelfile.trailing-comment")
-    if PARAMETER_TYPES[name] == "bool":
+    if OPTION_TYPES[name] == "bool":
         return Remark("modelfile.takes-bool", name=name)
-    if PARAMETER_TYPES[name] == "int":
+    if OPTION_TYPES[name] == "int":
         return Remark("modelfile.takes-int", name=name)
     return Remark("modelfile.takes-float", name=name)

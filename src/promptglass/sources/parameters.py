@@ -8,9 +8,9 @@ import struct
 from typing import Any
 
 from promptglass.errors import OllamaError
+from promptglass.request.schema import OPTION_TYPES
 from promptglass.sources import modelfile_hints as hints
 from promptglass.sources.modelfile import Command
-from promptglass.sources.modelfile_words import PARAMETER_TYPES
 
 _BOOLS = dict.fromkeys(("1", "t", "T", "true", "True", "TRUE"), True)
 _BOOLS |= dict.fromkeys(("0", "f", "F", "false", "False", "FALSE"), False)
@@ -20,11 +20,11 @@ _FLOAT32_DIGITS = 9
 def add_parameter(parameters: dict[str, Any], command: Command) -> None:
     """Stop strings add up; any other parameter replaces an earlier one."""
     name, text = command.name, command.value
-    kind = PARAMETER_TYPES.get(name)
+    kind = OPTION_TYPES.get(name)
     if kind is None:
         position = command.source_map.position(command.start, command.end)
         raise OllamaError(400, f"unknown parameter '{name}'", position, hints.for_parameter_name(name))
-    if kind == "string":
+    if kind == "strings":
         parameters.setdefault(name, []).append(text)
         return
     value = _BOOLS.get(text) if kind == "bool" else _parse_int(text) if kind == "int" else _parse_float32(text)

@@ -1,63 +1,23 @@
-"""The size of the context, and which messages Ollama keeps to fit it."""
+"""Which messages Ollama keeps to fit the context."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from promptglass.ollama.images import tag_images
-from promptglass.request.types import GENERATE, Json, Message, Request
+from promptglass.request.types import GENERATE, Message, Request
 from promptglass.run import Run
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
+    from promptglass.ollama.truncation.window import Window
     from promptglass.ollama.writers import Writer
 
-DEFAULT_NUM_CTX = 4096
-"""The smallest of Ollama's defaults, which go by the server's video memory."""
 IMAGE_TOKENS = 768
 """What Ollama allows for an image when it drops messages, for a model with a projector file."""
 
-_LEAST, _LEAST_WITH_VISION = 4, 2048
 _ADDED_TOKENS = 3
 _LONG_WORDS = 200_000
-_INT64 = 1 << 63
-
-
-def integer_option(options: Mapping[str, Json], name: str) -> int | None:
-    value = options.get(name)
-    if not isinstance(value, (int, float)):
-        return None
-    return int(value) if abs(value) < _INT64 else -_INT64
-
-
-class Window:
-    """The context of one request.
-
-    The model is loaded with `num_ctx` tokens, and `source` says why. Messages are dropped down to `limit`, which
-    is smaller where Ollama had to raise the size that was asked for.
-    """
-
-    __slots__ = ("images", "limit", "num_ctx", "source")
-
-    def __init__(self, model: Model, options: Mapping[str, Json], context_length: int | None) -> None:
-        weights = model.weights
-        if "num_ctx" in options and (asked := integer_option(options, "num_ctx")) is not None:
-            source = "option"
-        else:
-            asked, source = (context_length, "server") if context_length else (DEFAULT_NUM_CTX, "default")
-        size = asked
-        if size < _LEAST_WITH_VISION:
-            least = _LEAST_WITH_VISION if "vision" in weights.capabilities else _LEAST
-            if size < least:
-                size, source = least, "minimum"
-        # Where the smallest default already reaches the model's maximum, nothing is assumed.
-        if 0 < weights.context_length < size + (source == "default"):
-            size, source = weights.context_length, "maximum"
-        self.num_ctx, self.source = size, source
-        self.limit = asked if asked < size else size
-        self.images = 0
-        """How many go to the model with a chat, once its messages are fitted."""
 
 
 def most_tokens(prompt: str) -> int:

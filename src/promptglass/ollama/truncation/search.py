@@ -17,8 +17,9 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from promptglass.errors import LimitError, OllamaError
-from promptglass.ollama.truncation.fitting import IMAGE_TOKENS, Window
+from promptglass.ollama.truncation.fitting import IMAGE_TOKENS
 from promptglass.ollama.truncation.locality import LAST_TURNS, writes_turns_apart
+from promptglass.ollama.truncation.window import Window
 from promptglass.remarks import Remark
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from promptglass.errors import OllamaError
 from promptglass.go.strings import byte_length
-from promptglass.ollama.truncation.fitting import integer_option
+from promptglass.ollama.options import integer_option
 from promptglass.request.types import GENERATE
 
 if TYPE_CHECKING:
