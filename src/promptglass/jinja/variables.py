@@ -19,6 +19,10 @@ _PRESERVED_REASONING = {
     "drop_thinking": False,
     "truncate_history_thinking": False,
 }
+SUPPLIED = frozenset((*_PRESERVED_REASONING, *DATES, "messages", "tools", "bos_token", "eos_token", "response_format"))
+SUPPLIED |= {"add_generation_prompt", "enable_thinking", "reasoning_effort", "reasoning_strength"}
+"""Every variable that llama-server gives to some template in some request."""
+
 _STEPFUN = "You have access to the following functions in JSONSchema format"
 
 

@@ -9,8 +9,9 @@ from jinja2 import nodes
 from jinja2.lexer import TokenStream
 from jinja2.parser import Parser
 
+from promptglass.errors import LimitError
 from promptglass.jinja.engine.lexer import Tokens, Unreadable
-from promptglass.jinja.engine.state import too_deep
+from promptglass.remarks import Remark
 
 NESTING = 120
 """Of blocks, `elif`s and brackets together. llama.cpp refuses a template at 128."""
@@ -60,7 +61,7 @@ class Tree(Parser):
     def _descend(self, levels: int) -> None:
         self._depth += levels
         if self._depth > NESTING:
-            raise too_deep()
+            raise LimitError(Remark("jinja.too-nested", limit=NESTING))
 
     def parse_statement(self) -> nodes.Node | list[nodes.Node]:
         start, depth, setting = self.stream.current, self._depth, len(self.setting_variables)
