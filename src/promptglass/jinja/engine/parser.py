@@ -108,6 +108,7 @@ class Tree(Parser):
                 self._check_names(target.node)
         else:
             self._check_names(target)
+            target.set_ctx("store")
         if self.stream.skip_if("assign"):
             return nodes.Assign(target, self.parse_tuple(), lineno=start)
         return nodes.AssignBlock(target, None, self.parse_statements(("name:endset",), True), lineno=start)
