@@ -6,6 +6,7 @@ PROMPTGLASS_FUZZ_COUNT and PROMPTGLASS_FUZZ_SEED choose the cases. PROMPTGLASS_R
 import json
 import os
 import random
+from unittest import mock
 
 import pytest
 from go.answers import CASES, RECORDED, answer, masked, request_of
@@ -18,6 +19,12 @@ from promptglass.ollama.template.tools import TOOL
 def ask(ollama, template, request):
     refusal = ollama.create(template=template)
     return masked({"status": 400, "error": refusal} if refusal else ollama.render(request))
+
+
+def depends_on_addresses(template, request, ours):
+    """Masking does not reach an address's length, a part of it, or its decimal form."""
+    with mock.patch("promptglass.go.printer.STAND_IN_ADDRESS", 0xFEDCBA98765):
+        return answer(template, request) != ours
 
 
 @pytest.fixture
@@ -43,11 +50,10 @@ def test_generated_cases(live_ollama):
         except (promptglass.UnsupportedError, promptglass.LimitError):
             continue
         theirs = ask(live_ollama, template, request)
-        # An address in another base, or a part of one, is not masked; but it differs from one request to the next.
-        if ours != theirs and all(ask(live_ollama, template, request) == theirs for _ in range(3)):
+        if ours != theirs and not depends_on_addresses(template, request, ours):
             different[seed] = (template, ours, theirs)
         compared += 1
-    assert not different
+    assert not different, f"seeds {list(different)}"
     assert compared > count * 0.9
 
 

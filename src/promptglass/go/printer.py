@@ -11,7 +11,7 @@ from promptglass.go.verbs import Spec, format_digits, format_integer, format_num
 from promptglass.go.work import COPIED_PER_STEP, DYNAMIC_STEPS, FORMATTED_PER_STEP, check_size
 
 PLAIN = Spec("v")
-_STAND_IN_ADDRESS = 0x1C0000000000
+STAND_IN_ADDRESS = 0x1C0000000000
 
 
 class Printer:
@@ -80,7 +80,7 @@ class Printer:
         base, offset = (raw.base, raw.start) if type(raw) is View else (raw, 0)
         self.addresses = self.addresses or {}
         _, number = self.addresses.setdefault(id(base), (base, len(self.addresses)))
-        return _STAND_IN_ADDRESS + 0x1000 * number + 8 * offset
+        return STAND_IN_ADDRESS + 0x1000 * number + 8 * offset
 
     def _bool(self, go_type: Type, raw: bool, verb: str, spec: Spec, top: bool) -> str | None:
         return spec.pad("true" if raw else "false") if verb in "tv" else None
