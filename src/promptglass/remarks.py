@@ -12,9 +12,9 @@ LANGUAGES = ("en", "fr", "ja", "pt-BR", "vi")
 
 @functools.cache
 def _catalogue(language: str, area: str) -> dict[str, str]:
+    if language not in LANGUAGES:
+        raise ValueError(f"no language {language!r}: choose from {', '.join(LANGUAGES)}")
     path = Path(__file__).parent / "locales" / language / f"{area}.json"
-    if not path.exists():  # TEMPORARY until the translations land
-        return _catalogue("en", area) if language != "en" else {}
     sentences: dict[str, str] = json.loads(path.read_bytes())
     return sentences
 
