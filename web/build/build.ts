@@ -60,6 +60,7 @@ const assets = {
   icon: addAsset("icon.svg", readFileSync(join(WEB, "src", "icon.svg"))).path,
   styles: addAsset("page.css", (await bundle("styles/index.css")).content).path,
   script: addAsset("page.js", script.content).path,
+  ...Object.fromEntries(Object.entries(info.downloads).map(([name, { path }]) => [name, path])),
 };
 const first = python.call("render", { work: Object.values(examples)[0] ?? BLANK_WORK, language: "en", tokens: false });
 site.set("index.html", writeHtml(assets, info.nonce, first));

@@ -32,7 +32,7 @@ function firstPaint({ prompt, trace, info, problem }: Outcome): Record<string, s
   };
 }
 
-export function writeHtml(assets: Record<"icon" | "styles" | "script", string>, nonce: string, first: Outcome): string {
+export function writeHtml(assets: Record<string, string>, nonce: string, first: Outcome): string {
   const values: Record<string, string> = { ...assets, policy: policy(nonce), ...firstPaint(first) };
   return readFileSync(join(WEB, "src", "index.html"), "utf8")
     .replace(/data-t="([^"]+)">/g, (opening, key: Key) => opening + prose(t(key)))

@@ -4,5 +4,5 @@ import { PYODIDE } from "./paths.ts";
 
 /** The engine exactly as the page runs it, in Node. */
 export function bootInNode(bundle: Buffer): Promise<Python> {
-  return boot(new Blob([new Uint8Array(bundle)]), { indexURL: PYODIDE, stdLibURL: devNull });
+  return boot(new Uint8Array(bundle), { indexURL: PYODIDE, stdLibURL: devNull });
 }

@@ -32,7 +32,7 @@ function describe(piece: Piece | undefined): void {
   const parts = [
     line && t("place", { field: labelOf("field", source.field), line }),
     fields.length ? h("code", {}, fields.slice(0, 3).join(", ")) : owner && h("code", {}, owner),
-    goValue && t("pointing.go-value", { type: goValue }),
+    goValue && t("pointing.go-value"),
   ].filter((part): part is string | HTMLElement => Boolean(part));
   fill(byId("pointing"), ...parts.flatMap((part, index) => (index ? [" · ", part] : [part])));
 }

@@ -1,9 +1,8 @@
-import { BUILD } from "./build-info.ts";
 import { createEditors } from "./editors.ts";
+import { headStart } from "./engine/engine.ts";
 import { linkPromptAndEditors } from "./linking.ts";
 import { followWork } from "./results.ts";
 import { startSession, work } from "./state/session.ts";
-import { sameWork } from "./state/work.ts";
 import { setUpAppearance } from "./views/appearance.ts";
 import { setUpCompare } from "./views/compare.ts";
 import { setUpContext } from "./views/context.ts";
@@ -24,8 +23,8 @@ setUpSplitters();
 await startSession();
 followWork();
 
-const [firstExample] = Object.values(BUILD.examples);
-const prompt = setUpOutput(firstExample !== undefined && sameWork(firstExample, work.value));
+const prompt = setUpOutput();
+await headStart();
 createEditors();
 linkPromptAndEditors(prompt);
 setUpTabs();

@@ -76,11 +76,7 @@ const examine = coalesced(async () => {
 });
 
 export function followWork(): void {
-  let started = false;
-  const renderOnceStarted = () => started && render();
-  work.watch(FIELDS, renderOnceStarted);
-  preferences.watch(["language", "tokens"], renderOnceStarted);
-  results.watch(["settled"], examine);
-  started = true;
-  render();
+  work.watch(FIELDS, render);
+  preferences.onChange(["language", "tokens"], render);
+  results.onChange(["settled"], examine);
 }

@@ -15,18 +15,20 @@ const CASES_A_SUITE = process.env.CASES_A_SUITE ?? "12";
 
 interface Case {
   id: string;
-  source: string | null;
+  files: string[];
   fields: Partial<Work>;
   answer: Record<string, unknown>;
 }
 
-function pageAnswer(engine: Python, { source, fields, answer }: Case): Record<string, unknown> {
-  const opened = source
-    ? engine.call("open", { path: `/scratch/${source}`, language: "en" })
-    : { patch: {}, base: null };
-  if ("problem" in opened && opened.problem) return { create_error: opened.problem.message };
-  engine.call("attach", { base: opened.base ?? "" });
-  const asked = { work: { ...BLANK_WORK, ...opened.patch, ...fields }, language: "en", tokens: false };
+function pageAnswer(engine: Python, { files, fields, answer }: Case): Record<string, unknown> {
+  const dropped = files.map((file) => engine.call("open", { path: `/scratch/${file}`, language: "en" }));
+  let [work, base] = [BLANK_WORK, ""];
+  for (const opened of dropped) {
+    if (opened.problem) return { create_error: opened.problem.message };
+    [work, base] = [{ ...work, ...opened.patch }, opened.base ?? base];
+  }
+  engine.call("attach", { base });
+  const asked = { work: { ...work, ...fields }, language: "en", tokens: false };
   const { info, prompt, problem } = engine.call("render", asked);
   const checked = "rules" in answer ? engine.call("check", { work: asked.work, language: "en" }) : null;
   const rules =

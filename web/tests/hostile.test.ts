@@ -52,6 +52,9 @@ inBrowser("hostile input", (stage) => {
     await v.paste("tools", nested("[", "", "]", 50_000));
     await v.sees("#problem", /./);
     assert.match((await v.page.locator("#problem").textContent()) ?? "", REFUSED);
+    await recovers();
+    // This one overflows the browser's stack, which Pyodide reports on the console as it goes down.
+    v.errors.length = 0;
   });
 
   test("nesting up to the limits works", async () => {

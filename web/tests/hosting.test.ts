@@ -39,9 +39,9 @@ inBrowser("hosting", (stage) => {
   const firstPrompt = () => promptglass("render", example("chatml-tools.gotmpl"), example("requests/tools.json"));
 
   test("the first prompt is there with no script, and progress shows until the engine is", async () => {
-    const page = await stage.regular.page.context().newPage();
+    const page = await stage.newPage();
     const v = new Visitor(page);
-    await page.route("**/*.js", () => undefined);
+    await page.route("**/page-*.js", () => undefined);
     await page.goto(stage.url, { waitUntil: "commit" });
     await v.sees(v.prompt, firstPrompt());
     await page.unrouteAll({ behavior: "ignoreErrors" });
@@ -50,11 +50,13 @@ inBrowser("hosting", (stage) => {
     await v.editor("Template").waitFor();
     await v.sees(v.prompt, firstPrompt());
     assert.ok(await page.getByRole("progressbar").isVisible());
+    await v.paste("Template", "another");
+    await v.sees(v.prompt, "");
     await page.close();
   });
 
   test("an engine that cannot be fetched is reported", async () => {
-    const page = await stage.regular.page.context().newPage();
+    const page = await stage.newPage();
     await page.route("**/*.wasm", (route) => route.fulfill({ status: 404 }));
     await page.goto(stage.url);
     await new Visitor(page).sees("#problem", /could not start.*HTTP 404/);

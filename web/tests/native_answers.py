@@ -54,10 +54,13 @@ def sample(suite):
         own_scratch = scratch / f"{suite.stem}-{index}"
         own_scratch.mkdir()
         answer = native_answer(case, own_scratch)
-        source = cases.lay_out(case["model"], own_scratch) if cases.needs_files(case["model"]) else None
+        files = []
+        if cases.needs_files(case["model"]):
+            source = cases.lay_out(case["model"], own_scratch)
+            files = dict.fromkeys([source.with_name("model.gguf"), source])
         yield {
             "id": case["id"],
-            "source": source and source.relative_to(scratch).as_posix(),
+            "files": [file.relative_to(scratch).as_posix() for file in files],
             "fields": fields(case),
             "answer": answer,
         }

@@ -89,7 +89,7 @@ export class Editor {
       const named = EditorView.contentAttributes.of({ "aria-label": t(options.label), tabindex: "0" });
       this.view.dispatch({ effects: wording.reconfigure([named, placeholder(t(options.placeholder)), phrases()]) });
     });
-    work.watch([field], ({ [field]: text }) => {
+    work.onChange([field], ({ [field]: text }) => {
       if (text !== this.#text) this.view.dispatch({ changes: difference(this.#text, text) });
     });
   }
@@ -129,9 +129,11 @@ export class Editor {
   /** Scrolls the editor alone, never the page, and only if `offset` is out of sight. */
   scrollTo(offset: number): void {
     const { scrollDOM, state } = this.view;
-    const { top, bottom } = this.view.lineBlockAt(Math.min(offset, state.doc.length));
-    if (top < scrollDOM.scrollTop || bottom > scrollDOM.scrollTop + scrollDOM.clientHeight) {
-      scrollDOM.scrollTop = top - scrollDOM.clientHeight / 3;
+    const line = this.view.lineBlockAt(Math.min(offset, state.doc.length));
+    // Minified JSON is one line that wraps over many screens.
+    const y = line.top + (line.height * (offset - line.from)) / (line.length + 1);
+    if (y < scrollDOM.scrollTop || y + this.view.defaultLineHeight > scrollDOM.scrollTop + scrollDOM.clientHeight) {
+      scrollDOM.scrollTop = y - scrollDOM.clientHeight / 3;
     }
   }
 

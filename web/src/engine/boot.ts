@@ -12,8 +12,8 @@ export interface Python {
 }
 
 /** `options` say where Pyodide's own files are, and name an empty file as its standard library. */
-export async function boot(bundle: Blob, options: Options): Promise<Python> {
-  const unpacked = new Response(bundle.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+export async function boot(bundle: BufferSource, options: Options): Promise<Python> {
+  const unpacked = new Response(new Response(bundle).body?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
   const pyodide = await loadPyodide({
     ...options,
     // With no packages listed and a base of our own, Pyodide has no CDN to fall back on.

@@ -1,15 +1,23 @@
 /** Fetches the engine's files, once: workers are made and remade from memory, and never use the network. */
-import { BUILD, type BuildInfo } from "../build-info.ts";
+import { BUILD } from "../build-info.ts";
 
-export type Downloads = Record<keyof BuildInfo["downloads"], Blob>;
+/** What a worker starts from. All workers share the one compiled module. */
+export interface Parts {
+  wasm: WebAssembly.Module;
+  python: ArrayBuffer;
+}
 
-export async function download(onProgress: (share: number) => void): Promise<Downloads> {
+export interface Downloads {
+  script: Promise<ArrayBuffer>;
+  parts: Promise<Parts>;
+}
+
+export function download(onProgress: (share: number) => void): Downloads {
   const { worker, wasm, python } = BUILD.downloads;
   const total = worker.size + wasm.size + python.size;
   let received = 0;
 
-  // The types are set here because static hosts do not agree on them.
-  async function get(path: string, type: string): Promise<Blob> {
+  async function get(path: string): Promise<ReadableStream<Uint8Array>> {
     const response = await fetch(path);
     if (!response.ok || !response.body) throw new Error(`${path}: HTTP ${response.status}`);
     const counter = new TransformStream<Uint8Array, Uint8Array>({
@@ -18,13 +26,13 @@ export async function download(onProgress: (share: number) => void): Promise<Dow
         output.enqueue(piece);
       },
     });
-    return new Response(response.body.pipeThrough(counter), { headers: { "Content-Type": type } }).blob();
+    return response.body.pipeThrough(counter);
   }
 
-  const files = await Promise.all([
-    get(worker.path, "text/javascript"),
-    get(wasm.path, "application/wasm"),
-    get(python.path, "application/octet-stream"),
-  ]);
-  return { worker: files[0], wasm: files[1], python: files[2] };
+  const bytes = async (path: string) => new Response(await get(path)).arrayBuffer();
+  // The type is set here because static hosts do not agree on it.
+  const headers = { "Content-Type": "application/wasm" };
+  const compiled = async () => WebAssembly.compileStreaming(new Response(await get(wasm.path), { headers }));
+  const script = bytes(worker.path);
+  return { script, parts: Promise.all([compiled(), bytes(python.path)]).then(([wasm, python]) => ({ wasm, python })) };
 }

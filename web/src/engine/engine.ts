@@ -6,11 +6,21 @@ import { download } from "./download.ts";
 import { Lane, LaneFailure, TIME_LIMIT_SECONDS } from "./lane.ts";
 import type { Asked, Problem } from "./protocol.ts";
 
+const HEAD_START_MILLISECONDS = 300;
+
 export const loading = new Store({ share: 0 });
 
-const downloads = download((share) => loading.update({ share }));
+const downloads = download((share) => loading.update({ share: Math.floor(share * 50) / 50 }));
+// A failure is reported by the first call, which may come later.
+const arrived = Promise.allSettled([downloads.script, downloads.parts]);
 export const quickLane = new Lane(downloads);
 export const slowLane = new Lane(downloads);
+
+/** Building the editors would hold up the download, so on a quick connection the engine gets going first. */
+export function headStart(): Promise<unknown> {
+  const patience = new Promise((resolve) => setTimeout(resolve, HEAD_START_MILLISECONDS));
+  return Promise.race([arrived, patience]).then(() => new Promise((resolve) => setTimeout(resolve)));
+}
 
 export function asked(): Asked {
   return { work: work.value, language: language() };

@@ -1,6 +1,6 @@
 /** One worker, given one call at a time. Python cannot be interrupted, so a call that overruns costs the worker. */
 import { findBase } from "../state/bases.ts";
-import type { Downloads } from "./download.ts";
+import type { Downloads, Parts } from "./download.ts";
 import type { Calls, Method } from "./protocol.ts";
 import type { Job, Reply } from "./worker.ts";
 
@@ -22,7 +22,7 @@ export class Lane {
   #baseId = "";
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(readonly downloads: Promise<Downloads>) {}
+  constructor(readonly downloads: Downloads) {}
 
   /** Runs `job` after those before it. A long one is given up as soon as it is no longer `wanted`. */
   call<M extends Method>(job: Job<M>, baseId: string, wanted = () => true): Promise<Calls[M]["output"]> {
@@ -40,19 +40,18 @@ export class Lane {
 
   async #start(): Promise<Worker> {
     try {
-      const downloads = await this.downloads;
       // Unlike one loaded by address, a worker made from a blob is held to the page's content security policy.
-      const address = URL.createObjectURL(downloads.worker);
-      const worker = (this.#worker = new Worker(address, { type: "module" }));
+      const address = URL.createObjectURL(new Blob([await this.downloads.script], { type: "text/javascript" }));
+      const worker = new Worker(address, { type: "module" });
+      await this.#ask(worker, this.downloads.parts).finally(() => URL.revokeObjectURL(address));
       this.#baseId = "";
-      await this.#ask(worker, downloads).finally(() => URL.revokeObjectURL(address));
-      return worker;
+      return (this.#worker = worker);
     } catch (error) {
       throw new LaneFailure("unavailable", (error as Error).message);
     }
   }
 
-  async #ask(worker: Worker, message: Downloads | Job, overdue?: (seconds: number) => boolean): Promise<unknown> {
+  async #ask(worker: Worker, message: Promise<Parts> | Job, overdue?: (seconds: number) => boolean): Promise<unknown> {
     const start = performance.now();
     let watchdog = 0;
     try {
@@ -65,7 +64,7 @@ export class Lane {
         watchdog = window.setInterval(() => {
           if (overdue?.((performance.now() - start) / 1000)) reject(new LaneFailure("stopped"));
         }, 200);
-        worker.postMessage(message);
+        Promise.resolve(message).then((ready) => worker.postMessage(ready), reject);
       });
     } catch (error) {
       worker.terminate();

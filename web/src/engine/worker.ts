@@ -1,7 +1,7 @@
 /** The worker: Python, and a loop that hands it the page's calls. */
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { boot, type Python } from "./boot.ts";
-import type { Downloads } from "./download.ts";
+import type { Parts } from "./download.ts";
 import type { Calls, Method } from "./protocol.ts";
 
 export interface Job<M extends Method = Method> {
@@ -14,11 +14,16 @@ export type Reply = { output: unknown } | { crash: string; overflow: boolean };
 
 let python: Python;
 
-async function start({ wasm, python: bundle }: Downloads): Promise<null> {
-  // Pyodide asks for its WebAssembly and for a standard library, which is in our bundle instead.
-  self.fetch = (url) => Promise.resolve(new Response(url instanceof URL && url.href.endsWith(".wasm") ? wasm : ""));
-  // Pyodide would wait for ever in a browser that refuses WebAssembly.
-  await WebAssembly.compile(Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0));
+async function start({ wasm, python: bundle }: Parts): Promise<null> {
+  // Pyodide has no way to be handed its files, and would fetch them: its standard library is in our bundle, and its
+  // WebAssembly is compiled already.
+  self.fetch = () => Promise.resolve(new Response());
+  WebAssembly.instantiateStreaming = async (_, imports) => {
+    // Pyodide would swallow a failure, such as a lack of memory, and wait for ever.
+    const instance = WebAssembly.instantiate(wasm, imports);
+    instance.catch(report);
+    return { module: wasm, instance: await instance };
+  };
   python = await boot(bundle, { indexURL: `${self.origin}/`, createPyodideModule });
   python.pyodide.FS.mkdirTree("/files");
   return null;
@@ -37,12 +42,16 @@ function run({ method, input, file }: Job): unknown {
   }
 }
 
-self.onmessage = async ({ data }: MessageEvent<Downloads | Job>) => {
+function report(error: unknown): void {
+  const crash = String(error).trim().split("\n").at(-1) ?? "";
+  // Python's recursion through C uses the browser's stack, which ends before Python would notice.
+  postMessage({ crash, overflow: /call stack size|too much recursion/.test(crash) } satisfies Reply);
+}
+
+self.onmessage = async ({ data }: MessageEvent<Parts | Job>) => {
   try {
     postMessage({ output: "method" in data ? run(data) : await start(data) } satisfies Reply);
   } catch (error) {
-    // Python's recursion through C uses the browser's stack, which ends before Python would notice.
-    const crash = String(error).trim().split("\n").at(-1) ?? "";
-    postMessage({ crash, overflow: /call stack size|too much recursion/.test(crash) } satisfies Reply);
+    report(error);
   }
 };

@@ -9,5 +9,5 @@ export const preferences = new Store(DEFAULTS);
 
 for (const name of Object.keys(DEFAULTS) as Preference[]) {
   preferences.update({ [name]: read("localStorage", name) ?? "" });
-  preferences.watch([name], (values) => write("localStorage", name, values[name] || null));
+  preferences.onChange([name], (values) => write("localStorage", name, values[name] || null));
 }

@@ -19,7 +19,7 @@ interface Status {
   trouble: "" | "damaged" | "newer" | "unsaved" | "source";
 }
 
-const firstExample = Object.values(BUILD.examples)[0] ?? BLANK_WORK;
+export const firstExample = Object.values(BUILD.examples)[0] ?? BLANK_WORK;
 const served = document.documentElement.dataset;
 
 export const work = new Store<Work>(firstExample);
@@ -103,7 +103,7 @@ export async function startSession(): Promise<void> {
   await openLink();
 
   let timer = 0;
-  work.watch(FIELDS, () => {
+  work.onChange(FIELDS, () => {
     clearTimeout(timer);
     timer = window.setTimeout(saveEdits, SAVE_DELAY);
   });

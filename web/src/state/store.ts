@@ -11,11 +11,15 @@ export class Store<T extends object> {
     for (const listener of this.#listeners) listener(this.value, before);
   }
 
-  /** Calls `listener` now, and after each change to one of `keys`. */
-  watch(keys: readonly (keyof T)[], listener: (value: T) => void): void {
+  onChange(keys: readonly (keyof T)[], listener: (value: T) => void): void {
     this.#listeners.push((value, before) => {
       if (keys.some((key) => value[key] !== before[key])) listener(value);
     });
+  }
+
+  /** Calls `listener` now, and after each change to one of `keys`. */
+  watch(keys: readonly (keyof T)[], listener: (value: T) => void): void {
+    this.onChange(keys, listener);
     listener(this.value);
   }
 }

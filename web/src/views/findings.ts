@@ -6,7 +6,7 @@ import type { Finding, NamedRequest, Place } from "../engine/protocol.ts";
 import { formatNumber, labelOf, t } from "../i18n.ts";
 import { results } from "../results.ts";
 import { work } from "../state/session.ts";
-import type { Work } from "../state/work.ts";
+import { FIELDS, type Work } from "../state/work.ts";
 import { placeButton, problemBox } from "./problem.ts";
 import { bringIntoView } from "./tabs.ts";
 import { replaceWork } from "./toast.ts";
@@ -104,8 +104,8 @@ function underline(): void {
 
 export function setUpFindings(): void {
   results.watch(["checked"], showList);
-  results.watch(["outcome", "checked"], ({ outcome, checked }) => {
-    underline();
-    byId("findings").ariaBusy = String(!checked || checked.work !== outcome?.work);
-  });
+  results.watch(["outcome", "checked"], underline);
+  const markStale = () => (byId("findings").ariaBusy = String(results.value.checked?.work !== work.value));
+  results.watch(["checked"], markStale);
+  work.onChange(FIELDS, markStale);
 }

@@ -36,11 +36,17 @@ async function share(): Promise<void> {
   const field = byId<HTMLInputElement>("share-link");
   const { baseName } = work.value;
   field.value = link;
-  fill(byId("share-base"), baseName && h("p", "notice", t("share.base", { name: baseName })));
+  const isLocal = ["127.0.0.1", "localhost"].includes(location.hostname);
+  fill(
+    byId("share-caveats"),
+    isLocal && h("p", "hint", ...prose(t("share.local"))),
+    baseName && h("p", "notice", t("share.base", { name: baseName })),
+  );
   byId("copy-link").onclick = () =>
     void copy(link).then((copied) => copied && byId<HTMLDialogElement>("share-dialog").close());
   byId<HTMLDialogElement>("share-dialog").showModal();
-  field.select();
+  field.setSelectionRange(0, link.length, "backward");
+  field.scrollLeft = 0;
 }
 
 function showHelp(): void {
@@ -84,5 +90,5 @@ export function setUpHeader(): void {
     );
   }
   session.watch(["visit", "trouble"], showBanner);
-  preferences.watch(["language"], showBanner);
+  preferences.onChange(["language"], showBanner);
 }

@@ -6,8 +6,8 @@ import type { Outcome, Trace } from "../engine/protocol.ts";
 import { labelOf, t } from "../i18n.ts";
 import { results } from "../results.ts";
 import { preferences } from "../state/preferences.ts";
-import { work } from "../state/session.ts";
-import type { Field } from "../state/work.ts";
+import { firstExample, work } from "../state/session.ts";
+import { type Field, FIELDS, sameWork } from "../state/work.ts";
 import { problemBox } from "./problem.ts";
 import { MOST_SHOWN, PromptView } from "./prompt-view.ts";
 import { loadSample } from "./request.ts";
@@ -100,13 +100,18 @@ function showActivity(): void {
   if (byId("activity").textContent !== words) byId("activity").textContent = words;
 }
 
-/** `firstPaintHolds` says whether the prompt that came with the HTML is this work's. */
-export function setUpOutput(firstPaintHolds: boolean): PromptView {
+/** The prompt that came with the HTML is the first example's, and must not pass for any other work's. */
+function withdrawFirstPaint(): void {
+  if (results.value.outcome || sameWork(work.value, firstExample)) return;
+  for (const id of ["prompt", "verdict", "counts"]) fill(byId(id));
+}
+
+export function setUpOutput(): PromptView {
   const view = new PromptView(byId("prompt"));
-  if (!firstPaintHolds) for (const id of ["prompt", "verdict", "counts"]) fill(byId(id));
+  work.watch(FIELDS, withdrawFirstPaint);
   setUpButtons();
   results.watch(["outcome", "trace"], () => showPrompt(view));
-  preferences.watch(["whitespace"], () => showPrompt(view));
+  preferences.onChange(["whitespace"], () => showPrompt(view));
   results.watch(["outcome", "busy"], showActivity);
   loading.watch(["share"], showActivity);
   return view;

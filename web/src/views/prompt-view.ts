@@ -61,6 +61,7 @@ export class PromptView {
   show(text: string, layers: Layers): void {
     // The first paint came with the HTML.
     if (!this.#blocks.length) this.element.replaceChildren();
+    const restyled = layers.trace !== null || layers.whitespace !== this.#layers.whitespace;
     [this.#text, this.#layers, this.#pointed] = [text, layers, null];
     this.#lit.clear();
     const ranges = cutIntoBlocks(text);
@@ -74,7 +75,7 @@ export class PromptView {
       const changed = content !== block.text;
       Object.assign(block, { range, text: content, painted: false });
       // While a trace is on its way, a block that reads the same keeps its colours.
-      if (block.inSight && (changed || layers.trace)) this.#paint(block);
+      if (block.inSight && (changed || restyled)) this.#paint(block);
       else if (changed) block.element.textContent = content;
     });
   }

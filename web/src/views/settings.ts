@@ -83,7 +83,7 @@ export function setUpSettings(): void {
   markTabs();
   work.watch(["baseId", "baseName"], () => void showBase());
   work.watch(["template"], showLineEnds);
-  preferences.watch(["language"], () => {
+  preferences.onChange(["language"], () => {
     void showBase();
     showLineEnds();
   });

@@ -1,5 +1,5 @@
 import { after, before, describe } from "node:test";
-import type { Browser, BrowserContextOptions } from "playwright-core";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { launch, skip, Visitor } from "./browser.ts";
 import { serve, type Served } from "./python.ts";
 
@@ -10,6 +10,8 @@ export interface Stage {
   regular: Visitor;
   /** A visitor with a browser profile of their own. */
   arrive(url?: string, options?: BrowserContextOptions): Promise<Visitor>;
+  /** A blank page, in a profile of its own. */
+  newPage(): Promise<Page>;
 }
 
 /** A group of tests in Chromium. An error in the page's console fails it. */
@@ -23,6 +25,7 @@ export function inBrowser(name: string, tests: (stage: Stage) => void): void {
       served = await serve();
       stage.url = served.url;
       stage.arrive = (url = stage.url, options) => Visitor.arrive(started, url, options);
+      stage.newPage = () => started.newPage({ locale: "en" });
       stage.regular = await stage.arrive();
     });
     after(async () => {
