@@ -45,6 +45,7 @@ def test_generated_cases(live_ollama):
         template = random_template(rng, per_turn)
         if per_turn:
             request = {"messages": request["messages"]}
+        request["truncate"] = False  # A wide printf can fill the context.
         try:
             ours = answer(template, request)
         except (promptglass.UnsupportedError, promptglass.LimitError):
