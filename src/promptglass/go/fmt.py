@@ -1,4 +1,4 @@
-"""Go's Sprint, Sprintln and Sprintf. An operand is plain JSON data or a `Value`."""
+"""Go's Sprint, Sprintln and Sprintf."""
 
 from __future__ import annotations
 
@@ -16,15 +16,8 @@ _LARGEST_WIDTH = 1_000_000
 
 
 def sprint(*operands: Any) -> str:
-    return print_values(Printer(), _values(operands))
-
-
-def sprintf(template: str, *operands: Any) -> str:
-    return Formatter(Printer(), template, _values(operands)).format()
-
-
-def _values(operands: Sequence[Any]) -> list[Value]:
-    return [concrete(operand if type(operand) is Value else Value(ANY, operand)) for operand in operands]
+    """Sprint of plain JSON data."""
+    return print_values(Printer(), [concrete(Value(ANY, operand)) for operand in operands])
 
 
 def print_values(printer: Printer, values: Sequence[Value], *, line: bool = False) -> str:

@@ -68,9 +68,6 @@ class GoTemplate:
         shape = data.CONVERSATION if self.mode == "messages" else data.TURN
         return unknown_names(self.tree, shape, inserts="suffix" in self.names)
 
-    def fields_at(self, offset: int) -> list[tuple[str, str]]:
-        return completions(self.source, offset)
-
     def render(self, messages: Sequence[Message], tools: Sequence[Tool] | None, think: Think, run: Run) -> str:
         merged, systems = merge_roles(messages)
         measure = partial(_measure, messages, tools)
