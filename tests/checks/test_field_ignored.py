@@ -82,3 +82,13 @@ def test_quiet(body):
 def test_a_template_that_heeds_think_is_quiet(think):
     model = promptglass.Model(template=chat(THINKING + "{{ .Content }}", head="{{ .Think }} {{ .ThinkLevel }}"))
     assert ignored(request(USER, think=think), model) == []
+
+
+def test_what_v1_leaves_behind():
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,aGk=", "detail": "low"}}
+    parts = [{"type": "text", "text": "Hi", "lang": "cy"}, image]
+    findings = ignored(request(said("user", parts, name="Ada"), RESULT | {"name": "count"}, seed=1))
+    assert [(each.severity, each.effect.args["keys"], marked(each.position)) for each in findings] == [
+        ("warning", "`lang`, `name`", '"cy"'),
+        ("info", "`detail`", '"low"'),
+    ]

@@ -18,6 +18,8 @@ _EDITS_AT_ONCE = 100
 _STEPS_PER_CHARACTER = 2
 _STEPS_AT_LEAST = 400_000
 _LONGEST_COINCIDENCE = 12
+_LONGEST_ALIGNED = 2_000_000
+"""Characters with no line in common. Splitting more into words would take many seconds."""
 
 
 class Change(NamedTuple):
@@ -52,6 +54,9 @@ def changes(a: str, b: str) -> list[Change]:
     a_lines, b_lines = lines_of(a), lines_of(b)
     line_gaps = _between_anchors(a_lines, b_lines, Change(0, len(a_lines), 0, len(b_lines)))
     for gap in _in_characters(line_gaps, a_lines, b_lines, 0, 0):
+        if gap.size > _LONGEST_ALIGNED:
+            found.append(gap)
+            continue
         a_words, b_words = re.findall(_WORD, a[gap.a_start : gap.a_end]), re.findall(_WORD, b[gap.b_start : gap.b_end])
         found += _in_characters(aligner.align(a_words, b_words), a_words, b_words, gap.a_start, gap.b_start)
     narrowed = (_narrowed(a, b, change) for change in _without_coincidences(a, found))

@@ -8,20 +8,13 @@ from promptglass.errors import Position
 from promptglass.jinja.engine.functions import FUNCTIONS
 from promptglass.jinja.engine.program import Program
 from promptglass.jinja.engine.source import Source
-from promptglass.jinja.variables import DATES
-
-_SUPPLIED = frozenset(
-    (
-        *("messages", "tools", "add_generation_prompt", "bos_token", "eos_token", "enable_thinking"),
-        *("reasoning_effort", "reasoning_strength", "loop", "caller", *DATES, *FUNCTIONS),
-    )
-)
+from promptglass.jinja.variables import SUPPLIED
 
 
 def unknown_variables(source: str) -> dict[str, Position]:
     """Each with its first use. One that the template sets or tests anywhere is an option of its own, and left out."""
     program = Program(Source(source))
-    known = set(_SUPPLIED)
+    known = {*SUPPLIED, *FUNCTIONS, "loop", "caller"}
     read: dict[str, Position] = {}
     pending: list[tuple[nodes.Node, bool]] = [(node, False) for node in reversed(program.tree.body)]
     while pending:

@@ -87,7 +87,7 @@ def _in_messages(trial: Trial) -> Iterator[Loss]:
             kind = None if _words(message.content) <= parts_shown[path] else message.role
         else:
             kind = _loss_of_text(trial, message, path)
-        if kind:
+        if kind is not None:
             yield Loss(kind, path, message, index)
         if message.images and trial.result.mode == "renderer" and not trial.spans_of(message.field_path("images")):
             yield Loss("images", message.field_path("images"), message, index)

@@ -27,6 +27,7 @@ from promptglass.checks.rules import (
     unknown_name,
 )
 from promptglass.checks.subject import Server, Subject
+from promptglass.checks.symptoms import folded
 from promptglass.errors import InputError, OllamaError, UnsupportedError
 from promptglass.ollama.model import Model
 from promptglass.remarks import Remark
@@ -77,7 +78,7 @@ def check(
     make = source if callable(source) or isinstance(source, Model) else functools.partial(load, source)
     server = Server(go_template, context_length, now or datetime.datetime.now())
     findings = [finding for finding in _find(make, server, request, endpoint, ignored) if finding.rule not in ignored]
-    return sorted(dict.fromkeys(findings), key=lambda finding: SEVERITIES.index(finding.severity))
+    return sorted(folded([*dict.fromkeys(findings)]), key=lambda finding: SEVERITIES.index(finding.severity))
 
 
 def _find(

@@ -97,7 +97,7 @@ def compare_snapshots(
     model = as_model(source)
     given = {"endpoint": endpoint, "go_template": go_template, "context_length": context_length}
     settings = {name: value for name, value in given.items() if value is not None}
-    requests, orphans = _find(Path(path))
+    requests, orphans = find_requests(Path(path))
     results = []
     for request in requests:
         try:
@@ -111,10 +111,12 @@ def compare_snapshots(
     return results
 
 
-def _find(path: Path) -> tuple[list[Path], list[Path]]:
+def find_requests(path: Path) -> tuple[list[Path], list[Path]]:
     """The request files, and the snapshots that have none."""
     try:
         path.stat()
+    except FileNotFoundError:
+        raise _no_requests(path) from None
     except OSError as error:
         raise unreadable(path, error) from None
     if not path.is_dir():
@@ -122,9 +124,13 @@ def _find(path: Path) -> tuple[list[Path], list[Path]]:
     files = sorted(file for file in path.rglob("*") if not any(part[0] == "." for part in file.relative_to(path).parts))
     requests = [file for file in files if file.suffix.lower() == ".json" and not file.is_dir()]
     if not requests:
-        raise InputError(Remark("snapshots.no-requests", path=str(path)))
+        raise _no_requests(path)
     wanted = {request.with_suffix(SUFFIX) for request in requests}
     return requests, [file for file in files if file.suffix == SUFFIX and file not in wanted and _is_ours(file)]
+
+
+def _no_requests(path: Path) -> InputError:
+    return InputError(Remark("snapshots.no-requests", path=str(path)), hint=Remark("snapshots.add-requests"))
 
 
 def _is_ours(path: Path) -> bool:

@@ -76,8 +76,15 @@ def reply_in(subject: Subject, asking: str, answered: str) -> Reply | None:
         return None
     following = after.body_of(rest[0]) if rest else None
     end = following[0] if following and following[0] >= body[1] else len(after.prompt)
-    start = asked[1] + shared_length(cue, after.prompt[asked[1] : body[0]])
+    start = asked[1] + _prompted_length(cue, after.prompt[asked[1] : body[0]])
     return Reply(after, cue, asked[1], start, *body, end)
+
+
+def _prompted_length(cue: str, heading: str) -> int:
+    """How much of a past reply's heading the cue wrote. Words added to a last question, as /no_think, don't count."""
+    tag = TAG.search(cue)
+    at = heading.find(tag[0]) if tag else -1
+    return at + shared_length(cue[tag.start() :], heading[at:]) if tag and at >= 0 else shared_length(cue, heading)
 
 
 def is_bare(trial: Trial) -> bool:

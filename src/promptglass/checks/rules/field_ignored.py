@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from promptglass.checks.conversion import lost_in_conversion
 from promptglass.checks.finding import GIVEN, Finding, Severity
 from promptglass.checks.quoting import listed
 from promptglass.checks.subject import Subject
@@ -19,6 +20,7 @@ RULE = "field-ignored"
 
 # Clients send these as a matter of course, and nothing is lost with them.
 _BOOKKEEPING = {"title", "$schema", "$id", "strict", "additionalProperties", "user", "metadata", "store", "refusal"}
+_PART_BOOKKEEPING = {"cache_control", "detail", "format", "annotations"}
 _THINKING_SWITCHES = {"think", "thinking", "enable_thinking", "chat_template_kwargs", "reasoning", "reasoning_effort"}
 
 
@@ -31,7 +33,7 @@ def find(subject: Subject) -> Iterator[Finding]:
     except (OllamaError, UnsupportedError):
         return
     causes: dict[tuple[Remark, Severity], list[str]] = {}
-    for path in ignored_fields(request):
+    for path in (*ignored_fields(request), *lost_in_conversion(request)):
         steps = split_path(path)
         # Ollama's own calls have no `type`, but every OpenAI-style client writes one.
         if steps[-1] != "type" or "tool_calls" not in steps:
@@ -50,7 +52,7 @@ def _advice(request: Request, steps: list[str | int]) -> tuple[Remark, Severity]
     first, key, on_openai = str(steps[0]).lower(), str(steps[-1]), request.endpoint == OPENAI_CHAT
     if first == "tools" and len(steps) == 3 and key in ("name", "description", "parameters", "input_schema"):
         return Remark("checks.nest-in-function"), "error"
-    if key in _BOOKKEEPING:
+    if key in _BOOKKEEPING or (first == "messages" and len(steps) > 3 and key in _PART_BOOKKEEPING):
         return Remark("checks.harmless-keyword" if first == "tools" else "checks.harmless-field"), "info"
     if first == "tools" and len(steps) > 1:
         return Remark(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from promptglass.checks.finding import Finding, Severity
@@ -22,12 +23,18 @@ def find(subject: Subject) -> Iterator[Finding]:
     for trial in subject.trials:
         for span in trial.result.spans:
             place = (trial.result.source, span.source)
-            if span.go_value and place not in places:
+            if (span.go_value or _is_type_list(trial, span)) and place not in places:
                 places.add(place)
-                if trial.is_given or not _has_unknown_name(subject, span):
+                if trial.is_given or (span.go_value and not _has_unknown_name(subject, span)):
                     yield _finding(subject, trial, span)
     if (given := subject.given) and (note := given.note("renderers.exponent")):
         yield Finding(RULE, "warning", subject.template_position(), Remark("checks.exponent"), note, given.name)
+
+
+def _is_type_list(trial: Trial, span: Span) -> bool:
+    """A parameter's type prints as a plain word, until it has several: then it is `[string null]`."""
+    is_type = trial.is_go and len(span.fields) == 1 and span.fields[0].endswith(".type")
+    return is_type and bool(re.fullmatch(r"\[\w+( \w+)+\]", trial.prompt[span.start : span.end]))
 
 
 def _has_unknown_name(subject: Subject, span: Span) -> bool:

@@ -75,17 +75,20 @@ def _judge(subject: Subject, before: Trial, after: Trial, at: int) -> tuple[Seve
         return ("info", Remark("checks.cache-truncated-fix")) if after is subject.given else None
     if before.request.messages == after.request.messages:
         return "warning", Remark("checks.cache-clock-fix")
-    if not before.body_of(before.messages[-1]):
+    if _lost_turns(after) > _lost_turns(before) or not before.body_of(before.messages[-1]):
         return None  # content-dropped
     texts_end = max(body[1] for message in before.messages if (body := before.body_of(message)))
     if at >= texts_end or _only_thinking_goes(before, at):
         # Thinking models are trained on histories without their think blocks, and little is computed again.
         return ("info", Remark("checks.cache-cue-fix")) if before.is_given else None
-    newly_lost = {loss.kind for loss in after.losses} - {loss.kind for loss in before.losses}
-    if newly_lost & {"user", "assistant"} or (newly_lost and not before.is_given):
+    if {loss.kind for loss in after.losses} - {loss.kind for loss in before.losses} and not before.is_given:
         return None  # content-dropped
     matters = before.is_given or (subject.is_go and not before.request.tools)
     return "warning" if matters else "info", Remark("checks.cache-lost-fix")
+
+
+def _lost_turns(trial: Trial) -> int:
+    return sum(loss.kind in ("user", "assistant") for loss in trial.losses)
 
 
 def _only_thinking_goes(before: Trial, at: int) -> bool:

@@ -89,7 +89,9 @@ def _harm(subject: Subject, text: str, replies: list[Reply]) -> tuple[Severity, 
         if (at := reply.written.find(text)) >= 0:
             effect = Remark("checks.stop-cuts", stop=quoted(text), reply=quoted(reply.written[: at + len(text)][-40:]))
             return "error", effect, reply.trial.name
-    if text in (subject.info.thinking_tags or ()) or re.fullmatch(THINK_OPENING, text.replace("/", "")):
+    # The end of a turn is a right stop string, even where Ollama mistakes it for a thinking tag.
+    is_inferred = text in (subject.info.thinking_tags or ()) and not any(text in reply.closing for reply in replies)
+    if is_inferred or re.fullmatch(THINK_OPENING, text.replace("/", "")):
         return "error", Remark("checks.stop-ends-thinking", stop=quoted(text)), None
     both = reply_in(subject, "system-and-tools", "parallel-calls")
     # A format that gives each call a turn of its own has the model stop after the first anyway.

@@ -99,8 +99,9 @@ def _misread(subject: Subject, opening: str, closing: str) -> Iterator[Finding]:
             continue
         before, after = trial.prompt[asked[1] : thought[0]], trial.prompt[thought[1] : body[0]]
         starts_right = before.rstrip().endswith(opening)
-        # A block that nothing closes is the other half of this rule.
-        if not starts_right or (closing not in after and not _open_at_end(before + after, None)):
+        # A block whose own closing tag is left out is the other half of this rule.
+        left_open = closing == _closing(opening) and _open_at_end(before + after, None)
+        if not starts_right or (closing not in after and not left_open):
             effect, fix = Remark("checks.think-tags-wrong", **tags), Remark("checks.think-not-inferred-fix")
             yield Finding(RULE, "error", trial.position_at(thought[0]), effect, fix, trial.name)
             return
