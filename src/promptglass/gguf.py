@@ -149,6 +149,8 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 def _why_foreign(file: BinaryIO, path: str) -> Remark | None:
     """Names what is often found under a GGUF's name."""
+    if not file.seekable():
+        return Remark("gguf.piped", path=path)
     file.seek(0)
     start = file.read(64)
     if start.startswith(MAGIC):

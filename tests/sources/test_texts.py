@@ -29,6 +29,7 @@ JINJA = "{% for m in messages %}é{{ m.content }}{% endfor %}"
         ("go", "{{- if .System }}Write {% if %}.{{ end }}"),
         ("go", '{"prompt": "{{ .Prompt }}"}'),
         ("go", "{{ if .Prompt"),
+        ("go", "Translate this.\nFrom English\nTo French: {{ .Prompt }}"),
         ("jinja", JINJA),
         ("jinja", "{{ messages[0].content }}"),
         ("jinja", "{{- bos_token }}{{ '{{ .x }}' }}"),
@@ -187,3 +188,18 @@ def test_a_broken_modelfile_is_editable(tmp_path):
     (tmp_path / "Modelfile").write_text("FROM m.gguf\noops no")
     text, base = editable("Modelfile")
     assert (text, base.chat_template) == ("FROM m.gguf\noops no", JINJA)
+
+
+def test_an_extension_only_breaks_a_tie(tmp_path):
+    for name, text in ("a.jinja", '{{ "<u>" + messages[0].content }}'), ("b.gotmpl", JINJA), ("c.jinja", GO):
+        (tmp_path / name).write_bytes(text.encode())
+    assert [load(name).render(HELLO).prompt for name in ("a.jinja", "b.gotmpl", "c.jinja")] == ["<u>Hi", "éHi", "éHi\n"]
+
+
+@pytest.mark.parametrize(
+    "call", [lambda: load(None), lambda: from_text(b"x"), lambda: from_text(None), lambda: from_text(GO, base="llama3")]
+)
+def test_an_argument_of_the_wrong_type_is_named(call):
+    with pytest.raises(InputError) as raised:
+        call()
+    assert raised.value.reason.id == "model.wrong-argument"

@@ -183,3 +183,13 @@ def test_against_a_real_ollama(live_ollama, tmp_path):
     assert "differs at byte 4" in verify("verified", HELLO, "--source", "t").out
     assert "has no model" in verify("absent").err
     assert sorted(live_ollama.store.rglob("*")) == before
+
+
+def test_a_folder_of_requests_shows_each_difference_once(mock, tmp_path):
+    (tmp_path / "prompts").mkdir()
+    for name in "a.json", "b.json":
+        (tmp_path / "prompts" / name).write_bytes(HELLO.encode())
+    mock.replies["chat"] = prompt("<Hé?>")
+    lines = mock.verify("m", tmp_path / "prompts").out.splitlines()
+    assert sum("<Hé?>" in line for line in lines) == 1
+    assert lines[-2].endswith("b.json  differs at byte 4, only as above")

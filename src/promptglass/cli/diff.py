@@ -6,12 +6,11 @@ import datetime
 
 import click
 
-from promptglass.checks.changes import hunks
 from promptglass.checks.diff import Comparison, diff
 from promptglass.checks.finding import GIVEN
 from promptglass.cli import status
 from promptglass.cli.command import json_option, subcommand
-from promptglass.cli.difference import show_answers, show_hunks
+from promptglass.cli.difference import News
 from promptglass.cli.inputs import label, split_arguments
 from promptglass.cli.model_options import ModelOptions, model_options
 from promptglass.cli.report import show_notes
@@ -67,35 +66,17 @@ def _show(comparisons: list[Comparison], names: list[str]) -> None:
         out.line((f"- {names[0]}", "removed"))
         out.line((f"+ {names[1]}", "added"))
         out.line()
-    seen: set[object] = set()
-    repeats = [comparison.request for comparison in different if not _show_news(comparison, seen)]
+    news, repeats = News(out), []
+    for each in different:
+        sign = ("? ", "warning") if each.declined else ("✗ ", "error")
+        if news.show(each.a, each.b, each.changes, [] if each.request == GIVEN else [sign, (each.request, "strong")]):
+            out.line()
+        else:
+            repeats.append(each.request)
     if repeats:
         out.paragraph(", ".join(repeats), label=[("✗ ", "error"), ("Only as above: ", "strong")])
     _show_verdict(comparisons)
     show_notes(dict.fromkeys(note for each in comparisons for note in (*each.a.notes, *each.b.notes)))
-
-
-def _show_news(comparison: Comparison, seen: set[object]) -> bool:
-    """Show what no earlier probe has shown, since most faults recur in every one. False if there is nothing."""
-    a, b = comparison.a.text, comparison.b.text
-    errors = tuple(answer.error and answer.text for answer in (comparison.a, comparison.b))
-    found = hunks(a, b, comparison.changes)
-    faults = {
-        hunk.lines: {(a[each.a_start : each.a_end], b[each.b_start : each.b_end]) for each in hunk.changes}
-        for hunk in found
-    }
-    all_faults = {errors} if any(errors) else {pair for pairs in faults.values() for pair in pairs}
-    if all_faults <= seen:
-        return False
-    if comparison.request != GIVEN:
-        out.line(("? ", "warning") if comparison.declined else ("✗ ", "error"), (comparison.request, "strong"))
-    if any(errors):
-        show_answers(out, comparison.a, comparison.b)
-    else:
-        show_hunks(out, a, b, found, {lines for lines, pairs in faults.items() if pairs <= seen})
-    out.line()
-    seen |= all_faults
-    return True
 
 
 def _show_verdict(comparisons: list[Comparison]) -> None:

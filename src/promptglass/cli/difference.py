@@ -14,7 +14,37 @@ if TYPE_CHECKING:
 
 _CONTEXT_LINES = 2
 _KEPT_CHARACTERS = 40
+_LONGEST_SHOWN = 20_000
 _PIPED_COLUMNS = 120
+
+
+class News:
+    """Shows each difference once over many requests, since most recur in every one."""
+
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
+        self._seen: set[object] = set()
+
+    def show(self, first: Answer, second: Answer, found: Sequence[Change], heading: list[Piece]) -> bool:
+        """False, with nothing written, if the two differ only in ways that were shown before."""
+        a, b = first.text, second.text
+        errors = tuple(answer.error and answer.text for answer in (first, second))
+        every = hunks(a, b, found)
+        faults = {
+            hunk.lines: {(a[each.a_start : each.a_end], b[each.b_start : each.b_end]) for each in hunk.changes}
+            for hunk in every
+        }
+        all_faults = {errors} if any(errors) else {pair for pairs in faults.values() for pair in pairs}
+        if all_faults <= self._seen:
+            return False
+        if heading:
+            self._stream.line(heading)
+        if any(errors):
+            show_answers(self._stream, first, second)
+        else:
+            show_hunks(self._stream, a, b, every, {lines for lines, pairs in faults.items() if pairs <= self._seen})
+        self._seen |= all_faults
+        return True
 
 
 def show_answers(stream: Stream, a: Answer, b: Answer) -> None:
@@ -85,6 +115,9 @@ def _show_lines(stream: Stream, sign: str, style: str, text: Iterable[Piece]) ->
 
 def _signed(plain: str, style: str) -> Piece:
     """Whitespace made visible, and long stretches of the same text cut short."""
+    if (extra := len(plain) - _LONGEST_SHOWN) > 0:
+        half = _LONGEST_SHOWN // 2
+        plain = f"{plain[:half]}\n…({count(extra, 'character')})…\n{plain[-half:]}"
     if not style.endswith("-part"):
         plain = "\n".join(
             f"{line[:_KEPT_CHARACTERS]}…{line[-_KEPT_CHARACTERS:]}" if len(line) > 3 * _KEPT_CHARACTERS else line

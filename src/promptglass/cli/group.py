@@ -77,6 +77,8 @@ def promptglass() -> None:
 def run(arguments: Sequence[str] | None) -> int:
     # Not click's own main(), which prints users' text unescaped and gives a closed pipe the status of a failed check.
     given = list(sys.argv[1:] if arguments is None else arguments)
+    if given[:1] == ["help"]:
+        given = [*given[1:2], "--help"]
     try:
         with promptglass.make_context("promptglass", given or ["--help"]) as context:
             outcome: int = promptglass.invoke(context)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import functools
+import os
+import re
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from promptglass import limits
 from promptglass.cli.command import bundle, option
-from promptglass.cli.inputs import STDIN, is_inline_json, is_request, label, read_input
+from promptglass.cli.inputs import is_inline_json, is_piped, is_request, label, read_input, typed_text
 from promptglass.cli.report import name_document
 from promptglass.errors import Document
-from promptglass.sources import decode_text, from_text, kind_of, load
+from promptglass.sources import decode_text, from_text, kind_of, load, load_piped
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
@@ -40,8 +42,8 @@ class ModelOptions:
             if self.needs_source:
                 raise click.UsageError("Give a SOURCE: a model's name, a Modelfile, a GGUF or a template.")
             return from_text("", **self._usual_parser() | self.overrides)
-        if source == STDIN:
-            return from_text(_read(source, "modelfile", *_TEMPLATE_FILES), **self.overrides)
+        if is_piped(source):
+            return load_piped(_read(source, *_TEMPLATE_FILES), label(source), **self.overrides)
         if (is_inline_json(source) or source.lower().endswith(".json")) and is_request(source):
             raise click.UsageError(f"{source} looks like a REQUEST, and the SOURCE comes first.")
         return load(source, **self.overrides)
@@ -57,14 +59,18 @@ class ModelOptions:
 
 def _read_part(argument: str, part: Document) -> str:
     """A file that holds more than a template would otherwise render as one, with no error."""
+    if ("{{" in argument or "{%" in argument) and not os.path.exists(argument):  # noqa: PTH110
+        raise click.UsageError(f"--{part.replace('_', '-')} takes a file, not the template's text. - reads stdin.")
     text = _read(argument, part)
     kind = kind_of(text)
     if kind == "tokenizer_config" and part == "chat_template":
         name_document(part, f"chat_template of {label(argument)}")
-        if found := (from_text(text) if argument == STDIN else load(argument)).chat_template:
+        if found := (from_text(text) if is_piped(argument) else load(argument)).chat_template:
             return found
     if kind in ("modelfile", "tokenizer_config"):
         raise click.UsageError(f"{label(argument)} is more than a template. Give it as the SOURCE.")
+    if kind == "go" and part == "chat_template" and re.search(r"\{\{-?\s*end\s*-?\}\}", text) and "{%" not in text:
+        raise click.UsageError(f"{label(argument)} is a Go template, not a Jinja one. Give it with --template.")
     return text
 
 
@@ -82,15 +88,19 @@ model_options = bundle(
     {
         "template": _option("--template", metavar="FILE", help="Use this Go TEMPLATE."),
         "chat_template": _option("--chat-template", metavar="FILE", help="Use this Jinja template as the GGUF's."),
-        "model_system": _option("--model-system", metavar="TEXT", help="Use this as the model's SYSTEM."),
+        "model_system": _option(
+            "--model-system", metavar="TEXT", type=typed_text, help="Use this as the model's SYSTEM."
+        ),
         "renderer": _option(
             "--renderer", metavar="NAME", help="Use this built-in RENDERER. With no SOURCE, its usual PARSER comes too."
         ),
         "parser": _option("--parser", metavar="NAME", help="Use this built-in PARSER."),
         "name": _option("--name", metavar="NAME", help="The model's name, where it matters (deepseek-r1)."),
         "family": _option("--family", metavar="NAME", help="The model's architecture, where it matters (qwen3)."),
-        "bos_token": _option("--bos-token", metavar="TEXT", help="The BOS token, for a chat template with no GGUF."),
-        "eos_token": _option("--eos-token", metavar="TEXT", help="The EOS token, likewise."),
+        "bos_token": _option(
+            "--bos-token", metavar="TEXT", type=typed_text, help="The BOS token, for a chat template with no GGUF."
+        ),
+        "eos_token": _option("--eos-token", metavar="TEXT", type=typed_text, help="The EOS token, likewise."),
         "add_bos": _option("--add-bos/--no-add-bos", default=None, help="Whether the tokenizer adds BOS itself."),
     },
 )

@@ -24,6 +24,7 @@ _OPTIONS = {
     "model.family-gpt-oss": "--family",
     "model.family-think-blocks": "--family --name",
     "model.local-date": "--date",
+    "request.text-after": "--jsonl",
     "request.try-openai": "--endpoint",
     "sources.built-in-ways-out": "--template --no-go-template",
     "training.name-the-end": "--end-of-turn",

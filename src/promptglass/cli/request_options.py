@@ -5,13 +5,15 @@ from __future__ import annotations
 import dataclasses
 import functools
 import json
+import os
+import re
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from promptglass import limits
 from promptglass.cli.command import bundle, option
-from promptglass.cli.inputs import is_inline_json, label, read_input
+from promptglass.cli.inputs import is_inline_json, label, read_input, typed_text
 from promptglass.cli.report import name_document, show_notes
 from promptglass.errors import InputError, OllamaError
 from promptglass.remarks import Remark
@@ -44,7 +46,9 @@ class RequestOptions:
         if request is None:
             return _as_text(self._body() if self.probe is None else _probe_body(self.probe)) if used else None
         if is_inline_json(request):
-            return request
+            return typed_text(request)
+        if " " in request and not (os.path.exists(request) or re.search(r"[/\\]|\.\w+$", request)):  # noqa: PTH110
+            raise click.UsageError(f"There is no file '{request}'. To send that text as a message, use --user.")
         name_document("request", label(request))
         return read_input(request, limits.REQUEST_SIZE)
 
@@ -108,6 +112,8 @@ def _read_tools(argument: str) -> Any:
     name = label(argument)
     text, notes = body_text(read_input(argument, limits.REQUEST_SIZE))
     show_notes(notes, about=name)
+    if not text.strip():
+        raise InputError(Remark("cli.no-tools", path=name))
     try:
         check_syntax(text)
         tools = json.loads(text)
@@ -132,10 +138,14 @@ request_options = bundle(
     "requests",
     RequestOptions,
     {
-        "user": _option("--user", metavar="TEXT", multiple=True, help="A user message, in place of a REQUEST."),
-        "system": _option("--system", metavar="TEXT", help="A system message."),
-        "prompt": _option("--prompt", metavar="TEXT", help="A prompt for /api/generate."),
-        "suffix": _option("--suffix", metavar="TEXT", help="The text after the gap, for fill-in-the-middle."),
+        "user": _option(
+            "--user", metavar="TEXT", type=typed_text, multiple=True, help="A user message, in place of a REQUEST."
+        ),
+        "system": _option("--system", metavar="TEXT", type=typed_text, help="A system message."),
+        "prompt": _option("--prompt", metavar="TEXT", type=typed_text, help="A prompt for /api/generate."),
+        "suffix": _option(
+            "--suffix", metavar="TEXT", type=typed_text, help="The text after the gap, for fill-in-the-middle."
+        ),
         "tools": _option("--tools", metavar="FILE", help="Offer the tools in this JSON file."),
         "think": _option(
             "--think",

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import datetime
+import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 import promptglass
+from promptglass.checks.changes import changes
+from promptglass.checks.snapshots import find_requests
 from promptglass.cli import status
 from promptglass.cli.command import json_option, option, subcommand
+from promptglass.cli.difference import News
 from promptglass.cli.inputs import is_inline_json, label
 from promptglass.cli.report import show_hint, show_notes
 from promptglass.cli.request_options import RequestOptions, request_options
@@ -49,8 +54,8 @@ def command(
 ) -> int:
     """Ask your running Ollama for its prompts for MODEL, and compare them with those of promptglass.
 
-    Without a REQUEST, every built-in probe conversation that suits the model is tried. Ollama loads the model, but
-    generates nothing. Exits 1 if an answer differs.
+    A REQUEST may be a folder of them. Without one, every built-in probe conversation that suits the model is tried.
+    Ollama loads the model, but generates nothing. Exits 1 if an answer differs.
     """
     from promptglass.verify import Server, verify
 
@@ -60,11 +65,12 @@ def command(
     if not as_json:
         out.line((f"Ollama {server.version}", "strong"), f" at {server.address}, model {model.name}")
     verdicts: list[tuple[str, Verdict]] = []
+    news = News(out)
     for title, body, endpoint in _requests(given, requests, model, go_template):
         verdict = verify(server, model, body, endpoint, go_template=go_template, context_length=context_length, now=now)
         verdicts.append((title, verdict))
         if not as_json:
-            _show(title, verdict)
+            _show(title, verdict, news)
 
     declined = sum(verdict.ours.declined for _, verdict in verdicts)
     different = sum(not verdict.agrees for _, verdict in verdicts) - declined
@@ -98,7 +104,7 @@ def _requests(
     """Each request's title, body and endpoint."""
     from promptglass.checks.probes import probes_for
 
-    for argument in given or (None,):
+    for argument in [file for each in given for file in _files(each)] or (None,):
         if (body := requests.read(argument)) is not None:
             yield (
                 "request" if argument is None or is_inline_json(argument) else label(argument),
@@ -113,9 +119,12 @@ def _requests(
             raise click.UsageError(f"{model.name} writes no text, so no built-in conversation suits it.")
 
 
-def _show(title: str, verdict: Verdict) -> None:
-    from promptglass.cli.difference import show_answers
+def _files(argument: str) -> list[str]:
+    """A folder stands for its requests, as it does for snapshot tests."""
+    return list(map(str, find_requests(Path(argument))[0])) if os.path.isdir(argument) else [argument]  # noqa: PTH112
 
+
+def _show(title: str, verdict: Verdict, news: News) -> None:
     if verdict.agrees:
         refusal = f"  both refuse it. {verdict.ours.text}" if verdict.ours.error else ""
         out.line(("✓ ", "ok"), title, (refusal, "dim"))
@@ -125,8 +134,11 @@ def _show(title: str, verdict: Verdict) -> None:
         return
     where = "" if verdict.first_difference is None else f" at byte {verdict.first_difference}"
     sides = [("- promptglass", "removed"), (", ", ""), ("+ Ollama", "added")]
-    out.line(("✗ ", "error"), (title, "strong"), f"  differs{where} (", sides, ")")
-    show_answers(out, verdict.ours, verdict.theirs)
+    heading = [("✗ ", "error"), (title, "strong"), (f"  differs{where}", "")]
+    ours, theirs = verdict.ours, verdict.theirs
+    found = [] if ours.error or theirs.error else changes(ours.text, theirs.text)
+    if not news.show(ours, theirs, found, [*heading, (" (", ""), *sides, (")", "")]):
+        out.line(heading, ", only as above")
 
 
 def _likely_cause(version: str) -> str:

@@ -24,6 +24,7 @@ TEMPLATE_FILE = "chat_template.jinja"
 TOKENIZER_CONFIG_SIZE = 32 * limits.MIB
 """Some list a hundred thousand added tokens."""
 
+_JINJA_SUFFIXES = (".jinja", ".jinja2", ".j2")
 _GGUF_START = rb"GGUF[\0-\x08]"
 
 
@@ -35,12 +36,16 @@ def _size_limit(path: StrPath) -> int:
     return TOKENIZER_CONFIG_SIZE if Path(path).name == TOKENIZER_CONFIG else limits.SOURCE_SIZE
 
 
+def starts_as_gguf(data: bytes) -> bool:
+    return bool(re.match(_GGUF_START, data))
+
+
 def read_source(path: Path) -> str | None:
     """A file's text; None for one that holds weights, or is named as if it did. A pipe is read only once."""
     try:
         with path.open("rb") as file:
             start = file.peek()
-            if path.suffix.lower() in (".gguf", ".safetensors") or re.match(_GGUF_START, start):
+            if path.suffix.lower() in (".gguf", ".safetensors") or starts_as_gguf(start):
                 return None
             if b"\0" in start and json.detect_encoding(start).startswith("utf-8") and not _is_modelfile(start, path):
                 raise InputError(Remark("sources.not-text", path=str(path)))
@@ -73,8 +78,12 @@ def decode_text(data: bytes, name: str) -> str:
 
 
 def kind_of_file(path: StrPath, text: str) -> Kind:
-    """Whatever it holds, `ollama create` reads a file named Modelfile as one."""
-    return "modelfile" if Path(path).name == MODELFILE else kind_of(text)
+    """Whatever it holds, `ollama create` reads a file named Modelfile as one.
+
+    An extension only breaks a tie, since `ollama show --template` prints either kind of template.
+    """
+    file = Path(path)
+    return "modelfile" if file.name == MODELFILE else kind_of(text, likely_jinja=file.suffix in _JINJA_SUFFIXES)
 
 
 def _is_modelfile(data: bytes, path: StrPath) -> bool:

@@ -23,6 +23,8 @@ _COMPANIONS = ("*.json", "*/*.json", TEMPLATE_FILE, "tokenizer.model")
 
 def expand(value: str, folder: Path) -> Path:
     """`~` is a home, and `..` is taken off the text without following links."""
+    # Ollama gives the system the name's UTF-8 bytes, whatever the locale.
+    value = os.fsdecode(value.encode(errors="replace"))
     if value.startswith("~"):
         user = value[1:].partition("/")[0]
         value = os.path.expanduser(value)  # noqa: PTH111

@@ -49,19 +49,24 @@ def open_source(source: StrPath, store: StrPath | None) -> TextFile | Draft:
 def draft_of(file: TextFile, store: StrPath | None) -> Draft:
     path, kind = str(file.path), file.kind
     if kind == "modelfile":
-        from promptglass.sources.base import BaseFinder
-        from promptglass.sources.create import create
-        from promptglass.sources.modelfile import parse_modelfile
-
-        modelfile = parse_modelfile(file.text, path)
-        base = BaseFinder(modelfile, file.path, store)
-        return create(modelfile, base.open, base.visit)
+        return draft_of_modelfile(file.text, path, file.path, store)
     if kind == "tokenizer_config":
         beside = file.path.with_name(TEMPLATE_FILE)
         return from_tokenizer_config(file.text, path, (str(beside), read_text(beside)) if beside.is_file() else None)
     if not file.text:
         raise InputError(Remark("sources.empty", path=path))
     return from_template(file.text, kind, path)
+
+
+def draft_of_modelfile(text: str, name: str, place: Path, store: StrPath | None) -> Draft:
+    """Errors call it `name`, and its paths are read as if it stood at `place`."""
+    from promptglass.sources.base import BaseFinder
+    from promptglass.sources.create import create
+    from promptglass.sources.modelfile import parse_modelfile
+
+    modelfile = parse_modelfile(text, name)
+    base = BaseFinder(modelfile, place, store)
+    return create(modelfile, base.open, base.visit)
 
 
 def _open_file(path: Path) -> TextFile | Draft:
