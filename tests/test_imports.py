@@ -11,7 +11,7 @@ PACKAGE = Path(__file__).parents[1] / "src" / "promptglass"
 LAYERS = [
     {"remarks", "limits", "hidden", "spelling", "markers"},
     {"errors", "run"},
-    {"reading"},
+    {"reading", "processes"},
     {"go", "gguf"},
     {"request", "tokens"},
     {"jinja", "renderers", "curl"},

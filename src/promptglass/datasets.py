@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import collections
 import datetime
 import functools
 import io
 import json
-import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
 from promptglass import limits
-from promptglass.errors import InputError, LimitError, PromptglassError
+from promptglass.errors import InputError, PromptglassError
+from promptglass.ollama.arguments import require
 from promptglass.ollama.model import Model
 from promptglass.remarks import Remark
 from promptglass.request.body import Body
@@ -20,8 +19,6 @@ from promptglass.training import training_pair
 
 __all__ = ["Row", "read_lines", "render_rows", "training_pair"]
 
-_BATCH_ROWS = 500
-_BATCH_SIZE = 512 * 1024
 _Numbered: TypeAlias = tuple[int, Body]
 
 
@@ -72,6 +69,10 @@ def render_rows(
 
     `details` puts all of `Result.to_json` in each record. With `jobs` above 1, that many processes share the work.
     """
+    require(Model, model=model)
+    require(int, jobs=jobs)
+    if isinstance(requests, str | bytes | Mapping) or not isinstance(requests, Iterable):
+        raise InputError(Remark("datasets.not-many", found=type(requests).__name__))
     # What makes every row fail is said once, here.
     model.inspect(go_template)
     settings = {"endpoint": endpoint, "go_template": go_template, "context_length": context_length, "now": now}
@@ -80,10 +81,17 @@ def render_rows(
     else:
         work = functools.partial(_prompt_row, model, settings, details)
     numbered = ((line, body) for line, body in enumerate(requests, 1) if not _is_blank(body))
+    attempt = functools.partial(_attempt, work)
     if jobs > 1:
-        yield from _in_processes(work, numbered, jobs)
+        from promptglass.processes import map_in_order
+
+        yield from map_in_order(attempt, numbered, jobs, size=_size)
     else:
-        yield from (_attempt(work, *each) for each in numbered)
+        yield from map(attempt, numbered)
+
+
+def _size(numbered: _Numbered) -> int:
+    return len(numbered[1]) if isinstance(numbered[1], Sized) else 0
 
 
 def _is_blank(body: Body) -> bool:
@@ -107,7 +115,8 @@ def _training_row(model: Model, settings: dict[str, Any], line: int, body: Body)
     return Row(line, {"line": line, "prompt": prompt, "completion": completion}, notes)
 
 
-def _attempt(work: Callable[[int, Body], Row], line: int, body: Body) -> Row:
+def _attempt(work: Callable[[int, Body], Row], numbered: _Numbered) -> Row:
+    line, body = numbered
     try:
         row = work(line, body.rstrip("\r\n") if isinstance(body, str) else body)
         # Ollama would pass over what follows the first value, but in a dataset that is a lost row.
@@ -119,63 +128,3 @@ def _attempt(work: Callable[[int, Body], Row], line: int, body: Body) -> Row:
         if error.position and error.position.document == "request":
             described["position"]["line"] += line - 1
         return Row(line, {"line": line, "error": described}, error=error)
-
-
-def _in_processes(work: Callable[[int, Body], Row], numbered: Iterable[_Numbered], jobs: int) -> Iterator[Row]:
-    from concurrent.futures import Future, ProcessPoolExecutor
-    from concurrent.futures.process import BrokenProcessPool
-
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(work,))
-    # Not pool.map, which reads all of its input ahead.
-    pending: collections.deque[Future[list[Row]]] = collections.deque()
-    try:
-        for batch in _batches(numbered):
-            pending.append(pool.submit(_run_batch, batch))
-            while len(pending) > 2 * jobs:
-                yield from pending.popleft().result()
-        while pending:
-            yield from pending.popleft().result()
-    except BrokenProcessPool:
-        raise LimitError(Remark("datasets.worker-lost")) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _batches(numbered: Iterable[_Numbered]) -> Iterator[list[_Numbered]]:
-    batch: list[_Numbered] = []
-    size = 0
-    for line, body in numbered:
-        batch.append((line, body))
-        size += len(body)
-        if len(batch) == _BATCH_ROWS or size >= _BATCH_SIZE:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-_worker_job: Callable[[int, Body], Row]
-
-
-def _start_worker(work: Callable[[int, Body], Row]) -> None:
-    """The model arrives once for each process, not with each batch. Ctrl-C is for the parent to deal with."""
-    import signal
-    import threading
-
-    global _worker_job
-    _worker_job = work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """A parent that is killed cannot tell its workers, which would wait for the next batch for ever."""
-    import multiprocessing
-
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run_batch(batch: list[_Numbered]) -> list[Row]:
-    return [_attempt(_worker_job, line, body) for line, body in batch]

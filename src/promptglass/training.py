@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from promptglass.errors import InputError, OllamaError, UnsupportedError
 from promptglass.markers import find_markers
+from promptglass.ollama.arguments import require
 from promptglass.ollama.model import Model
 from promptglass.ollama.result import Result
 from promptglass.remarks import Remark
@@ -60,6 +61,7 @@ def training_pair(
 
     `end_of_turn` ends the completion in place of the marker that the model gives.
     """
+    require(Model, model=model)
     decoded = decode_request(request, endpoint)
     *history, reply = decoded.messages or [Message()]
     if reply.role != "assistant" or not (reply.content or reply.thinking or reply.tool_calls):

@@ -56,3 +56,11 @@ def test_rows_come_in_order_and_the_input_is_read_only_a_little_ahead(jobs):
     assert [row.record["prompt"] for row in itertools.islice(rows, 1200)] == [f"<{number}>" for number in range(1200)]
     rows.close()
     assert next(numbers) < 5000
+
+
+@pytest.mark.parametrize(
+    ("model", "requests"), [("Modelfile", []), (MODEL, "rows.jsonl"), (MODEL, {"prompt": "x"}), (MODEL, None)]
+)
+def test_an_argument_of_the_wrong_type_is_named(model, requests):
+    with pytest.raises(InputError, match="must be"):
+        list(render_rows(model, requests))
