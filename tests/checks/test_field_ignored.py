@@ -36,6 +36,7 @@ def ignored(body, model=MODEL):
         (request(USER, options={"mirostat": 2}), "2", "spelling"),
         (request(USER, seed=1, options={}), "{}", "PARAMETER"),
         (request(USER, seed=1, chat_template_kwargs={}), "{}", "`reasoning_effort`"),
+        (request(USER, response_format={"type": "json"}), '{"type": "json"}', "`json_object`"),
         (request(USER, tool_choice="required"), '"required"', "Offer only"),
         (request(USER, REPLY | {"reasoning_content": "Hm"}, AGAIN), '"Hm"', "`thinking`"),
         ({"prompt": "Hi", "tools": []}, "[]", "/api/chat"),
@@ -72,6 +73,8 @@ def test_it_is_found_in_a_request_that_is_refused():
         request(USER, model="m", stream=False, keep_alive="5m", format="json", options={"num_ctx": 9}, think=True),
         request(USER, said("assistant", "", tool_calls=[OPENAI_CALL]), RESULT, tools=[tool()]),
         request(USER, temperature=0.1, max_tokens=5),
+        request(USER, response_format={"type": "text"}),
+        request(USER, response_format={"type": "json_object"}),
     ],
 )
 def test_quiet(body):

@@ -87,3 +87,8 @@ def test_a_huge_difference_is_shown_by_its_ends(tmp_path):
     wide = write(tmp_path / "wide.gotmpl", '{{ range 3 }}{{ printf "%999999d" 1 }}{{ end }}')
     outcome = run("diff", wide, PER_TURN, "--user", "Hi")
     assert (outcome.status, len(outcome.out) < 50_000, "characters)…" in outcome.out) == (1, True, True)
+
+
+def test_a_piped_source_cannot_be_patched():
+    outcome = run("check", "-", "--patch", stdin=(EXAMPLES / "go-struct.gotmpl").read_bytes())
+    assert (outcome.out, "only a file can be patched" in outcome.err) == ("", True)

@@ -14,10 +14,13 @@ _PAYLOADS = {"image_url": "url", "input_audio": "data"}
 
 
 def lost_in_conversion(request: Request) -> Iterator[str]:
-    """The paths of speakers' names, and of all but the payload of each part of a content list."""
+    """The paths of a format that it does not know, of speakers' names, and of all but each content part's payload."""
     if request.endpoint != OPENAI_CHAT:
         return
     body = {fold(key): (key, value) for key, value in read_value(request.text, OPENAI_CHAT)[0]}
+    format_key, wanted = body.get("response_format", ("", None))
+    if wanted and request.format is None and ("type", "text") not in wanted:
+        yield format_key
     messages_key, messages = body["messages"]
     for index, pairs in enumerate(messages):
         is_result = any(fold(key) == "role" and str(value).lower() == "tool" for key, value in pairs or ())

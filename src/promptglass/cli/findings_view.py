@@ -88,6 +88,8 @@ def show_patch(reports: Reports, *, alone: bool) -> None:
         for edit in (finding.edit for finding in findings if finding.edit):
             if edit.position.path and (path := _relative(edit.position.path)):
                 edits.setdefault(path, []).append(edit)
+    if alone and not edits and any(finding.edit for findings in reports.values() for finding in findings):
+        show_notes(["There are mechanical fixes, but only a file can be patched. Save the source as one."])
     text = b"".join(_patch(path, each) for path, each in edits.items())
     if not text:
         return

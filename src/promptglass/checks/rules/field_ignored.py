@@ -90,7 +90,9 @@ def _top_advice(endpoint: str, key: str, *, in_options: bool) -> Remark:
     if key in ("max_tokens", "max_completion_tokens") or key in OPTION_TYPES:
         return Remark("checks.rename-field", name=f"options.{key if key in OPTION_TYPES else 'num_predict'}")
     if key == "response_format":
-        return Remark("checks.rename-field", name="format")
+        return (
+            Remark("checks.known-formats") if endpoint == OPENAI_CHAT else Remark("checks.rename-field", name="format")
+        )
     if key in own.fields:
         return Remark("checks.move-to-top") if in_options else Remark("checks.other-endpoint", endpoint=CHAT)
     if key in other.fields:
