@@ -10,7 +10,8 @@ from support.bodies import BODIES, broken_body, odd_body
 
 from promptglass import InputError, LimitError, OllamaError, UnsupportedError, limits
 from promptglass.go.json import marshal
-from promptglass.request.decode import decode_request, ignored_fields
+from promptglass.request.decode import decode_request
+from promptglass.request.ignored import ignored_fields
 from promptglass.request.locate import locate
 from promptglass.request.types import CHAT, GENERATE, OPENAI_CHAT
 

@@ -10,8 +10,9 @@ import subprocess
 import time
 from pathlib import Path
 
-from promptglass.curl import debug_body
 from support.gguf_files import write_model
+
+from promptglass.curl import debug_body
 
 
 class LiveOllama:

@@ -51,7 +51,9 @@ def on_characters(model: str) -> dict:
     merges = [
         (a, b)
         for a, b in _merged(alphabet, 2)
-        if not any((y == "▁" and x not in "▁>a") or (y == "\n" and x not in "\n.a") for x, y in itertools.pairwise(a + b))
+        if not any(
+            (y == "▁" and x not in "▁>a") or (y == "\n" and x not in "\n.a") for x, y in itertools.pairwise(a + b)
+        )
     ]
     control = ["<unk>", "<s>", "</s>", "<|endoftext|>", *SPECIALS]
     normal = [*alphabet, *(a + b for a, b in merges), "\n" * 4]

@@ -10,7 +10,6 @@ from promptglass.remarks import Remark
 from promptglass.request import tree
 from promptglass.request.body import Body, body_text
 from promptglass.request.faults import Fault, refusal
-from promptglass.request.paths import join_path
 from promptglass.request.schema import CHAT_BODY, GENERATE_BODY
 from promptglass.request.shapes import Struct, fold
 from promptglass.request.types import CHAT, ENDPOINTS, GENERATE, OPENAI_CHAT, Request
@@ -44,12 +43,6 @@ def decode_request(body: Body, endpoint: str | None = None) -> Request:
     return request
 
 
-def ignored_fields(request: Request) -> list[str]:
-    """The paths of the keys that Ollama passes over."""
-    value = read_value(request.text, request.endpoint)[0]
-    return [join_path(steps) for steps in _shape(request.endpoint).skipped(value, ())]
-
-
 def read_value(text: str, endpoint: str | None) -> tuple[Any, str]:
     """The body's tree, and the text after it."""
     if endpoint and endpoint not in ENDPOINTS:
@@ -60,8 +53,7 @@ def read_value(text: str, endpoint: str | None) -> tuple[Any, str]:
     except ValueError:
         from promptglass.request.syntax import check_syntax
 
-        if text.strip(" \t\r\n"):
-            check_syntax(text)
+        check_syntax(text)
         message = "EOF" if endpoint == OPENAI_CHAT else "missing request body"
         raise OllamaError(400, message, Position("request", text, 0, 0), Remark("request.empty")) from None
     return (("messages", value),) if type(value) is list and endpoint != GENERATE else value, rest
@@ -78,11 +70,11 @@ def infer_endpoint(value: Any) -> str:
 
 
 def _openai_keys(value: Any) -> list[str]:
-    only_there = _shape(OPENAI_CHAT).fields.keys() - CHAT_BODY.fields.keys()
+    only_there = body_shape(OPENAI_CHAT).fields.keys() - CHAT_BODY.fields.keys()
     return [key for key, _ in value if fold(key) in only_there]
 
 
-def _shape(endpoint: str) -> Struct:
+def body_shape(endpoint: str) -> Struct:
     if endpoint == OPENAI_CHAT:
         from promptglass.request.openai import OPENAI_BODY
 
@@ -91,7 +83,7 @@ def _shape(endpoint: str) -> Struct:
 
 
 def _decode(value: Any, endpoint: str) -> Request:
-    body = _shape(endpoint).decode(value, None, 0)
+    body = body_shape(endpoint).decode(value, None, 0)
     if endpoint == OPENAI_CHAT:
         from promptglass.request.openai import convert
 
@@ -110,4 +102,4 @@ def _suits_openai(value: Any, fault: Fault) -> bool:
         _decode(value, OPENAI_CHAT)
     except Fault:
         return False
-    return all(tuple(fault.steps[: len(steps)]) != steps for steps in _shape(OPENAI_CHAT).skipped(value, ()))
+    return all(tuple(fault.steps[: len(steps)]) != steps for steps in body_shape(OPENAI_CHAT).skipped(value, ()))

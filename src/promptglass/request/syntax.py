@@ -128,5 +128,6 @@ class _Checker:
 
 
 def check_syntax(text: str) -> None:
-    """Raise Ollama's error for the first fault in the JSON value that `text` starts with."""
-    _Checker(text).check()
+    """Raise Ollama's error for the first fault in the JSON value that `text` starts with, if it has one."""
+    if text.strip(" \t\r\n"):
+        _Checker(text).check()

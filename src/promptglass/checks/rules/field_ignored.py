@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from promptglass.checks.conversion import lost_in_conversion
 from promptglass.checks.finding import GIVEN, Finding, Severity
 from promptglass.checks.quoting import listed
 from promptglass.checks.subject import Subject
 from promptglass.errors import OllamaError, UnsupportedError
 from promptglass.remarks import Remark
-from promptglass.request.decode import decode_request, ignored_fields
+from promptglass.request.decode import decode_request
+from promptglass.request.ignored import ignored_fields
 from promptglass.request.locate import locate
 from promptglass.request.paths import split_path
 from promptglass.request.schema import CHAT_BODY, GENERATE_BODY, OPTION_TYPES
@@ -33,7 +33,7 @@ def find(subject: Subject) -> Iterator[Finding]:
     except (OllamaError, UnsupportedError):
         return
     causes: dict[tuple[Remark, Severity], list[str]] = {}
-    for path in (*ignored_fields(request), *lost_in_conversion(request)):
+    for path in ignored_fields(request):
         steps = split_path(path)
         # Ollama's own calls have no `type`, but every OpenAI-style client writes one.
         if steps[-1] != "type" or "tool_calls" not in steps:

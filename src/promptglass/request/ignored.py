@@ -1,11 +1,11 @@
-"""What /v1/chat/completions decodes, and then leaves behind as it converts the request."""
+"""The parts of a request that Ollama discards."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import Any
 
-from promptglass.request.decode import read_value
+from promptglass.request.decode import body_shape, read_value
 from promptglass.request.paths import join_path
 from promptglass.request.shapes import fold
 from promptglass.request.types import OPENAI_CHAT, Request
@@ -13,11 +13,16 @@ from promptglass.request.types import OPENAI_CHAT, Request
 _PAYLOADS = {"image_url": "url", "input_audio": "data"}
 
 
-def lost_in_conversion(request: Request) -> Iterator[str]:
+def ignored_fields(request: Request) -> list[str]:
+    """The paths of the keys that decoding passes over, and of those that /v1 leaves behind as it converts."""
+    value = read_value(request.text, request.endpoint)[0]
+    skipped = [join_path(steps) for steps in body_shape(request.endpoint).skipped(value, ())]
+    return [*skipped, *_lost_in_conversion(request, value)] if request.endpoint == OPENAI_CHAT else skipped
+
+
+def _lost_in_conversion(request: Request, sent: Any) -> Iterator[str]:
     """The paths of a format that it does not know, of speakers' names, and of all but each content part's payload."""
-    if request.endpoint != OPENAI_CHAT:
-        return
-    body = {fold(key): (key, value) for key, value in read_value(request.text, OPENAI_CHAT)[0]}
+    body = {fold(key): (key, value) for key, value in sent}
     format_key, wanted = body.get("response_format", ("", None))
     if wanted and request.format is None and ("type", "text") not in wanted:
         yield format_key
