@@ -12,8 +12,8 @@ PACKAGES = Path("/packages")
 CACHE = Path("/cache")
 LIBRARY = "/lib/engine"  # src/engine/boot.ts puts it on the path.
 
-# The command line, and the server that hands out the page.
-NATIVE_ONLY = ("promptglass.cli", "promptglass.__main__", "promptglass.verify", "promptglass.web.hosting")
+# These need a terminal, sockets or processes.
+NATIVE_ONLY = [f"promptglass.{name}" for name in ("cli", "__main__", "processes", "verify", "web.hosting")]
 # Imported from C or by name, where no import statement shows them.
 HIDDEN = (
     "_pyodide._future_helper _pyodide.docstring _pyodide.jsbind pyodide._package_loader pyodide.code pyodide.webloop "

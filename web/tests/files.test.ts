@@ -49,6 +49,22 @@ inBrowser("files", (stage) => {
     await v.sees(v.prompt, "kept");
   });
 
+  test("a GGUF that lies about its lengths is refused", async () => {
+    const v = stage.regular;
+    const honest = readFileSync(writeGguf("honest.gguf"));
+    const tokenCount = honest.indexOf("tokenizer.ggml.tokens") + "tokenizer.ggml.tokens".length + 8;
+    // The counts of tensors and of keys, the first key's length, and the number of tokens.
+    for (const offset of [8, 16, 24, tokenCount]) {
+      const lying = Buffer.from(honest);
+      lying.writeBigUInt64LE(1n << 33n, offset);
+      const path = write(`lying-${offset}.gguf`, lying);
+      truncateSync(path, 20 * 2 ** 30);
+      await drop(v, path);
+      await v.sees("#file-problem", new RegExp(`^(Stopped at a limit|This input cannot be used).*lying-${offset}`));
+      await v.page.keyboard.press("Escape");
+    }
+  });
+
   test("a 20 GB GGUF gives its chat template and its tokens, and survives a reload", async () => {
     const v = stage.regular;
     const gguf = writeGguf("large.gguf", readFileSync(example("chatml-tools.jinja"), "utf8"));

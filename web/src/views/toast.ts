@@ -25,10 +25,10 @@ export function replaceWork(patch: Partial<Work>, message: string): void {
   toast(message, { label: t("undo"), run: () => work.update(before) });
 }
 
-export async function copy(text: string, done = t("copied")): Promise<boolean> {
+export async function copy(text: string): Promise<boolean> {
   try {
     await navigator.clipboard.writeText(text);
-    toast(done);
+    toast(t("copied"));
     return true;
   } catch {
     // There is no clipboard on plain HTTP, other than on loopback.
