@@ -20,8 +20,7 @@ with contextlib.ExitStack() as stack:
     program = shutil.which("ollama")
     ollama = program and stack.enter_context(serve(program, stack.enter_context(tempfile.TemporaryDirectory())))
     beside = f"Ollama {ollama.version}" if ollama else "no Ollama on PATH"
-    print(
-        f"Python {platform.python_version()}, {os.cpu_count()} {platform.machine()} cores, {beside}, seed {options.seed}"
-    )
+    machine = f"{os.cpu_count()} {platform.machine()} cores"
+    print(f"Python {platform.python_version()}, {machine}, {beside}, seed {options.seed}")
     for part in options.only or PARTS:
         importlib.import_module(f"benchmarks.{part}").run(options.seed, ollama)

@@ -1,7 +1,5 @@
 """Fitting a long conversation into 4,096 tokens with a real vocabulary."""
 
-import subprocess
-import sys
 import tempfile
 import time
 from functools import partial
@@ -9,7 +7,7 @@ from pathlib import Path
 
 import promptglass
 from benchmarks import SHARED
-from benchmarks.inputs import conversation, models
+from benchmarks.inputs import conversation, models, write_worded_model
 from benchmarks.timing import duration, table
 
 VOCABULARIES = {"Qwen 2.5 TEMPLATE": "qwen2", "Llama 3.1 TEMPLATE": "llama-bpe", "Qwen 2.5 chat template": "qwen2"}
@@ -32,8 +30,7 @@ def run(seed, ollama):
 
 
 def _row(label, gguf, seed, ollama):
-    vocabulary = SHARED / "data" / "vocab" / f"ggml-vocab-{VOCABULARIES[label]}.gguf"
-    subprocess.run([sys.executable, "-B", SHARED / "tiny_gguf.py", gguf, "--vocab", vocabulary], check=True)
+    write_worded_model(gguf, VOCABULARIES[label])
     fields = models()[label]
     texts = [conversation(seed, count, options={"num_ctx": 4096}) for count in (202, 2000)]
     times = []

@@ -2,6 +2,8 @@
 
 import json
 import random
+import subprocess
+import sys
 
 from benchmarks import ROOT, SHARED
 
@@ -30,6 +32,13 @@ def models():
 
 def _read(path):
     return path.read_bytes().decode()
+
+
+def write_worded_model(path, vocabulary):
+    """A tiny model with one of the conformance folder's real vocabularies."""
+    source = SHARED / "data" / "vocab" / f"ggml-vocab-{vocabulary}.gguf"
+    subprocess.run([sys.executable, "-B", SHARED / "tiny_gguf.py", path, "--vocab", source], check=True)
+    return path
 
 
 def small_request():

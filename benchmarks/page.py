@@ -2,10 +2,15 @@
 
 import shutil
 import subprocess
+import tempfile
+from pathlib import Path
 
-from benchmarks import ROOT
+from benchmarks import ROOT, SHARED
+from benchmarks.inputs import write_worded_model
 
 
 def run(seed, ollama):
     print("\n### The page\n", flush=True)
-    subprocess.run([shutil.which("npm"), "run", "--silent", "bench"], cwd=ROOT / "web", check=False)
+    with tempfile.TemporaryDirectory() as scratch:
+        gguf = [write_worded_model(Path(scratch, "model.gguf"), "qwen2")] if SHARED.is_dir() else []
+        subprocess.run([shutil.which("npm"), "run", "--silent", "bench", "--", *gguf], cwd=ROOT / "web", check=True)

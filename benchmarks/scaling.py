@@ -29,7 +29,9 @@ def _rows(seed):
         small = conversation(seed, 6)
         # Parsing and compiling count here: each round makes a new model.
         fresh = partial(_fresh_render, field, small)
-        yield [label, "template", *_shown(_growth(fresh, [source * 2, source * 20]))]
+        # llama-server does not load a template that writes the conversation twice, so those copies write nothing.
+        copy = f"{{% set unused %}}{source}{{% endset %}}" if field == "chat_template" else source
+        yield [label, "template", *_shown(_growth(fresh, [source + copy, source + copy * 19]))]
     examples = {name: (ROOT / "examples" / f"{name}.gotmpl").read_text() for name in ("per-turn", "fill-in-the-middle")}
     yield ["Per-turn example", "messages", *_shown(_growth(Model(template=examples["per-turn"]).render, longer))]
     gaps = [json.dumps({"prompt": text, "suffix": text}) for text in longer]

@@ -1,5 +1,6 @@
 """Timing that holds up on a busy machine."""
 
+import gc
 import time
 import tracemalloc
 
@@ -22,6 +23,8 @@ def _time(work, count):
 
 
 def peak_memory(work):
+    # This empties Python's free lists, which would hide much of a small input's memory.
+    gc.collect()
     tracemalloc.start()
     try:
         work()
