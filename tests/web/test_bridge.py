@@ -3,9 +3,11 @@ import json
 import pytest
 from support.gguf_files import write_model
 
+from promptglass import Model
 from promptglass.checks.probes import PROBES
 from promptglass.samples import SAMPLES
 from promptglass.web.forms import compose, fill_form
+from promptglass.web.outline import outline_of
 
 EACH = "{{ range .Messages }}{{ .Content }}{{ end }}"
 JINJA = "{% for m in messages %}({{ m.content }}){% endfor %}"
@@ -62,6 +64,35 @@ def test_a_fault_in_the_request_is_placed_in_its_editor(render, fields, field, u
 
 def test_an_open_bracket_is_placed_at_the_end_of_its_editor(render):
     assert render(template=EACH, messages="[{}")["problem"]["place"] == {"field": "messages", "range": [3, 3]}
+
+
+@pytest.mark.parametrize("stray", ["}", ",", '}, {"role": "user"}]'])
+def test_text_after_the_messages_does_not_end_the_body_unseen(render, stray):
+    messages = '[{"role": "user", "content": "🙂"}]' + stray + "\n"
+    problem = render(template="{{ .Tools }}" + EACH, messages=messages, tools="[{}]")["problem"]
+    assert (problem["kind"], js_slice(messages, problem["place"]["range"])) == ("input", stray)
+
+
+def test_a_modelfiles_system_and_messages_have_places(render):
+    template = f'FROM x\r\nSYSTEM Old\r\nSYSTEM 🙂 Brief\r\nMESSAGE user One\r\nTEMPLATE "{EACH}"'
+
+    def declared(**fields):
+        entries = render(template=template, **fields)["trace"]["declared"]
+        return {entry["path"]: js_slice(template, entry["place"]["range"]) for entry in entries}
+
+    assert declared() == {"model.system": "🙂 Brief", "model.messages[0]": "One"}
+    assert declared(system="Another") == {"model.messages[0]": "One"}
+
+
+def test_no_name_is_forced_on_a_model_that_has_none(render):
+    assert "name" not in render(template=EACH)["settings"]
+
+
+@pytest.mark.parametrize("spoilt", [{"weights": 1}, {"weights": {}}, {"messages": [1]}, {"system": 1}, {"go": 1}])
+def test_a_link_with_a_spoilt_outline_opens_without_it(render, spoilt):
+    outline = json.loads(outline_of(Model(system="Brief.")))
+    assert render(template=EACH, baseOutline=json.dumps(outline))["prompt"]["text"] == "Brief.Hi"
+    assert render(template=EACH, baseOutline=json.dumps(outline | spoilt))["prompt"]["text"] == "Hi"
 
 
 def test_a_refusal_by_create_has_no_status(render):

@@ -7,14 +7,17 @@ import threading
 from unittest import mock
 
 import pytest
+from sources.conftest import Store
 from support.cli import run
 from support.gguf_files import write_model
 
 from promptglass.cli import web
 from promptglass.web.hosting.server import PageServer
 from promptglass.web.hosting.source import Source
+from promptglass.web.outline import from_outline
 
 EACH = "{{ range .Messages }}[{{ .Content }}]{{ end }}"
+BUILT_ON = "FROM tides:7b\nSYSTEM Other.\n"
 
 
 @contextlib.contextmanager
@@ -61,18 +64,18 @@ def test_a_sources_name_stays_text(built_site):
 
 
 @pytest.fixture
-def page_for(built_site, monkeypatch, call, render):
-    """What the page makes of all that `promptglass web ARGUMENTS` hands it."""
+def work_for(built_site, monkeypatch, call, blank_work):
+    """The work that `promptglass web ARGUMENTS` hands the page, with its base attached."""
 
-    def outcome(*arguments, **keywords):
+    def work(*arguments, **keywords):
         handed = []
         monkeypatch.setattr(PageServer, "serve_forever", lambda server: handed.append(server.files["source.json"]))
         assert run("web", "--no-open", "--port", "0", *arguments, **keywords).status == 0
         opened = json.loads(handed[0])
         call("attach", base=opened["base"] or "")
-        return render(**opened["patch"])
+        return blank_work | opened["patch"]
 
-    return outcome
+    return work
 
 
 @pytest.mark.parametrize(
@@ -91,7 +94,7 @@ def page_for(built_site, monkeypatch, call, render):
     ],
     ids=" ".join,
 )
-def test_the_page_opens_with_the_prompt_that_render_gives(page_for, tmp_path, monkeypatch, arguments):
+def test_the_page_opens_with_the_prompt_that_render_gives(work_for, render, tmp_path, monkeypatch, arguments):
     monkeypatch.chdir(tmp_path)
     write_model(tmp_path / "model.gguf", chat_template="{{ messages[-1].content }}{{ eos_token }}!")
     (tmp_path / "other.gotmpl").write_text("{{ currentDate }} {{ .System }} {{ len .Messages }}")
@@ -104,11 +107,46 @@ def test_the_page_opens_with_the_prompt_that_render_gives(page_for, tmp_path, mo
         f'TEMPLATE "{EACH}"',
     ]
     (tmp_path / "Modelfile").write_text("\n".join(lines))
-    assert page_for(*arguments)["prompt"]["text"] == run("render", *arguments).out != ""
+    assert render(**work_for(*arguments))["prompt"]["text"] == run("render", *arguments).out != ""
 
 
-def test_a_source_that_ollama_refuses_opens_all_the_same(page_for):
-    assert page_for("-", stdin="{{ if }}")["problem"]["place"]["field"] == "template"
+def test_a_source_that_ollama_refuses_opens_all_the_same(work_for, render):
+    assert render(**work_for("-", stdin="{{ if }}"))["problem"]["place"]["field"] == "template"
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """The environment of a machine that has `tides:7b`, and beside it a Modelfile that builds on that."""
+    monkeypatch.chdir(tmp_path)
+    said = [{"role": "user", "content": "Old"}, {"role": "assistant", "content": "Yes"}]
+    weights = write_model(tmp_path / "model.gguf").read_bytes()
+    layers = {"model": weights, "template": EACH, "system": "Mine.", "messages": said, "params": {"num_ctx": 99}}
+    Store(tmp_path / "store").add("tides:7b", **layers)
+    (tmp_path / "Modelfile").write_text(BUILT_ON)
+    return {"OLLAMA_MODELS": str(tmp_path / "store")}
+
+
+@pytest.mark.parametrize(("source", "system"), [("tides:7b", "Mine."), ("Modelfile", "Other."), ("-", "Other.")])
+def test_an_installed_model_comes_whole_and_goes_into_a_link(work_for, render, call, installed, source, system):
+    arguments, keywords = [source, "--user", "Hi"], {"env": installed, "stdin": BUILT_ON}
+    work = work_for(*arguments, **keywords)
+    outcome = render(**work)
+    assert outcome["prompt"]["text"] == run("render", *arguments, **keywords).out == f"[{system}][Old][Yes][Hi]"
+    assert (outcome["trace"]["context"]["size"], work["template"]) == (99, EACH if source == "tides:7b" else BUILT_ON)
+
+    call("attach", base="")
+    assert render(**work)["prompt"] == outcome["prompt"]
+    assert from_outline(work["baseOutline"]).parameters == {"num_ctx": 99}
+    edited = work | {"template": work["template"].replace("SYSTEM Other.", "")}
+    assert render(**edited)["prompt"]["text"].startswith("[Mine.]")
+
+
+@pytest.mark.parametrize("body", ['{"prompt": "Hi"}', '{"model": "asked", "prompt": "Hi"}'])
+@pytest.mark.parametrize("source", [["tides:7b"], ["Modelfile"], ["Modelfile", "--name", "given"], ["model.gguf"]])
+def test_the_curl_command_is_the_clis(work_for, call, installed, source, body):
+    answer = call("curl", work=work_for(*source, body, env=installed), language="en")
+    expected = run("render", *source, body, "--curl", env=installed).out
+    assert answer["command"].splitlines()[1:] == expected.splitlines()[1:] != []
 
 
 def test_the_browser_is_opened_at_the_printed_address(built_site, monkeypatch):

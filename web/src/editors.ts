@@ -12,7 +12,7 @@ import type { Key } from "./i18n.ts";
 import { results } from "./results.ts";
 import { work } from "./state/session.ts";
 import type { Field } from "./state/work.ts";
-import { bringIntoView } from "./views/tabs.ts";
+import { bringIntoView, showPanel } from "./views/tabs.ts";
 
 const LANGUAGE_OF_KIND: Record<Outcome["kind"], Extension> = {
   go: [goLanguage, fieldCompletion],
@@ -62,6 +62,10 @@ export function createEditors(): void {
     const wanted = LANGUAGE_OF_KIND[outcome?.answer.kind ?? "go"];
     if (view && language.get(view.state) !== wanted) view.dispatch({ effects: language.reconfigure(wanted) });
   });
+}
+
+export function showMainTemplate(): void {
+  showPanel(work.value.chatTemplate && !work.value.template ? "chat-template" : "template");
 }
 
 /** Shows a place's editor, with the place selected. */

@@ -3,7 +3,7 @@ import { byId, fill, h } from "./dom.ts";
 import { editors, goTo } from "./editors.ts";
 import type { Piece, Place } from "./engine/protocol.ts";
 import { labelOf, t } from "./i18n.ts";
-import { isWithin, pathOfOffset, placeOfPath } from "./request-places.ts";
+import { covers, isWithin, pathOfOffset, placeOfPath } from "./request-places.ts";
 import { results } from "./results.ts";
 import { work } from "./state/session.ts";
 import type { Field } from "./state/work.ts";
@@ -31,7 +31,7 @@ function describe(piece: Piece | undefined): void {
   const line = source && editors.get(source.field)?.view.state.doc.lineAt(source.range[0]).number;
   const parts = [
     line && t("place", { field: labelOf("field", source.field), line }),
-    fields.length ? h("code", {}, fields.slice(0, 3).join(", ")) : owner && h("code", {}, owner),
+    fields.length ? h("code", {}, [...new Set(fields)].slice(0, 3).join(", ")) : owner && h("code", {}, owner),
     goValue && t("pointing.go-value"),
   ].filter((part): part is string | HTMLElement => Boolean(part));
   fill(byId("pointing"), ...parts.flatMap((part, index) => (index ? [" · ", part] : [part])));
@@ -52,7 +52,7 @@ function indexesWhere(pieces: Piece[], test: (piece: Piece) => boolean): number[
 
 /** The pieces that show the value at `path`; failing that, all that was written for its message or tool. */
 function piecesOfPath(pieces: Piece[], path: string): number[] {
-  if (!path.includes("[") && ["", "messages"].includes(path)) return [];
+  if (["", "messages"].includes(path)) return [];
   const showing = ({ fields }: Piece) => fields.some((field) => isWithin(field, path) || isWithin(path, field));
   const found = indexesWhere(pieces, (piece) => showing(piece) || piece.owner === path);
   return found.length ? found : indexesWhere(pieces, ({ owner }) => owner !== null && isWithin(path, owner));
@@ -62,10 +62,7 @@ function piecesAt(field: Field, offset: number): number[] {
   const pieces = currentPieces();
   const path = pathOfOffset(field, offset);
   if (path !== null) return piecesOfPath(pieces, path);
-  return indexesWhere(
-    pieces,
-    ({ source }) => source?.field === field && source.range[0] <= offset && offset < source.range[1],
-  );
+  return indexesWhere(pieces, ({ source }) => covers(source, field, offset));
 }
 
 export function linkPromptAndEditors(view: PromptView): void {
@@ -89,7 +86,9 @@ export function linkPromptAndEditors(view: PromptView): void {
     lightSources(undefined);
     // Until the trace of a large prompt arrives, the old marks are the best guess.
     if (!trace && outcome?.answer.prompt) return;
-    markEditors("dropped", droppedPlaces(trace?.dropped.map(({ path }) => path) ?? []));
+    const paths = trace?.dropped.map(({ path }) => path) ?? [];
+    const inModelfile = paths.filter((path) => path.startsWith("model.")).map(placeOfPath);
+    markEditors("dropped", [...inModelfile.filter(isPlace), ...droppedPlaces(paths)]);
   });
 }
 

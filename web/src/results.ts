@@ -51,7 +51,7 @@ const render = coalesced(async (isLatest) => {
   clearTimeout(slow);
   if (answer.problem?.kind === "stopped" && !isLatest()) return;
   const outcome = { work: input.work, answer };
-  results.update({ outcome, trace: answer.trace, busy: false });
+  results.update({ outcome, trace: answer.trace, busy: results.value.busy && !isLatest() });
   settling = window.setTimeout(() => results.update({ settled: outcome }), SETTLE_MILLISECONDS);
 });
 

@@ -58,12 +58,29 @@ inBrowser("access", (stage) => {
       await v.tab(/Findings/);
       for (const [name, enter] of Object.entries(STATES)) {
         await enter(v);
+        // What lags behind is faint on purpose.
+        await v.page.locator("[aria-busy=true]:visible").first().waitFor({ state: "detached" });
         assert.deepEqual(await seriousFindings(v), [], name);
         assert.ok(await v.page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), name);
         await v.page.keyboard.press("Escape");
       }
     });
   }
+
+  test("long labels stay inside their boxes on a phone", async () => {
+    const v = stage.regular;
+    await v.page.setViewportSize({ width: 320, height: 900 });
+    await v.example("go-struct");
+    await v.write("{{ range .Tools }}{{ .Function }}{{ end }}{{ range .Messages }}{{ .Content }}{{ end }}");
+    await v.tab(/Findings/);
+    await v.page.locator("#language").selectOption("fr");
+    await v.sees("#findings", /Charger la requête/);
+    const overflowing = await v.page
+      .locator(".finding, [role=tablist]")
+      .evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.textContent));
+    await v.page.locator("#language").selectOption("en");
+    assert.deepEqual(overflowing, []);
+  });
 
   test("the keyboard gets through the editors to the prompt, and along the tabs", async () => {
     const v = stage.regular;

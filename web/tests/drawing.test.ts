@@ -11,6 +11,7 @@ const TRACE: Trace = {
     { ...piece, range: [0, 2] },
     { ...piece, range: [2, 9], role: "user" },
   ],
+  declared: [],
   dropped: [],
   context: null,
   uncounted: null,

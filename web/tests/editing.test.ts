@@ -177,6 +177,49 @@ inBrowser("editing", (stage) => {
     await v.sees("#messages-editor .lit", '"🙂 one"');
   });
 
+  test("a Modelfile's SYSTEM is linked like a message, and a missing base comes with a way on", async () => {
+    const v = stage.regular;
+    await v.write(`FROM x\r\nSYSTEM 🙂 Brief.\r\nTEMPLATE """${EACH_MESSAGE}"""`);
+    await v.prompt.getByText("Brief.").hover();
+    await v.sees("#template-editor .lit", "🙂 Brief.{{ .Content }}");
+    await v.page.mouse.move(0, 0);
+    await v.editor("Template").press("ControlOrMeta+Home");
+    for (const key of ["ArrowDown", "End", "ArrowLeft", "ArrowLeft"]) await v.page.keyboard.press(key);
+    await v.sees("#prompt .lit", "[🙂 Brief.]");
+    await v.paste("Template", "FROM x");
+    await v.sees("#notes", /drop its GGUF on this page/);
+  });
+
+  test("Undo is withdrawn once it would take a later edit with it", async () => {
+    const v = stage.regular;
+    await v.example("per-turn");
+    await v.button("Undo").waitFor();
+    await v.paste("Template", "an hour's work");
+    assert.equal(await v.button("Undo").count(), 0);
+  });
+
+  test("from the moment of an edit until its answer, no panel passes for current", async () => {
+    const v = stage.regular;
+    await v.write("{{ .Prompt }}");
+    for (const [tab, id] of Object.entries({ Context: "context", Compare: "comparisons", curl: "curl-command" })) {
+      await v.tab(tab);
+      const current = v.page.locator(`#${id}[aria-busy=false]`);
+      await current.waitFor();
+      const atOnce = await current.evaluate((panel, name) => {
+        const input = document.querySelector<HTMLInputElement>("[data-field=name]");
+        if (input) input.value = name;
+        input?.dispatchEvent(new Event("input"));
+        return [panel.ariaBusy, document.querySelector("#copy-curl:disabled") !== null];
+      }, id);
+      assert.deepEqual(atOnce, ["true", true]);
+      await current.waitFor();
+    }
+    await v.sees("#curl-command", /"model":"curl-command"/);
+    assert.ok(await v.page.locator("#copy-curl").isEnabled());
+    await v.example("chatml-tools");
+    await v.tab(/Findings/);
+  });
+
   test("a finding's fix is one click, and can be undone", async () => {
     const v = stage.regular;
     await v.example("go-struct");

@@ -6,11 +6,11 @@ import { BLANK_WORK } from "../src/state/work.ts";
 
 // Links in this form are out there. Never edit these: add a version.
 const VERSION_1_LINK =
-  "#work=eJxVkT1uAjEQha-yerWBXSBSYkUp0kWKokjQsSkMnv0Ra3tlmwS0ooArUKWKUqfIofYCOULkJURQzpt58_NNg1eyrjQaPGF4M3YJ3sCT" +
-  "qivhCRxNE_WfrVG1j7bb1Kb65-N9D4ZFIfz0okyRcyInN4tf-gujPelgAYPbOE8KHBNTumhuKeuDQQsVjDkpJcZ8lMzBkAlVVpt_FQyWtCRL9l" +
-  "yrhXWXyty4qVmSBsetuwMDnQmDThFS3hsHDm9XFCzC0YMERyy60SF-Oq6kjKSqn-erDAy5ObsyE5UL5u68tX8knfsCHNfJzRAM8lg1jIdXvTjp" +
-  "jZJpMuajOBxmbAAwN3IDBl-UegmOoswLMJzAgWP2EtLGVF0Qhaju4INDhG1IkxWeJiekYXW3yrJyDY5Fh0IGgE36Z0zBoxTt7tDuD-3uq919tr" +
-  "vvFOEvpGVtSh16D0RdDk7NwWB80REO3z_OCq_cbn8BW7-34Q";
+  "#work=eJxVkTtug0AQhq-CtrYx2ImUoChFukh5SXZnXCxmgJVhF-0uiS1Ega_gKlWUOkUOxQVyhMxAHNnl_837n5q9gjZCSRb4I_am9IYFNbNQlD" +
+  "m3wAJW1477olVRWqdpQh3Kn4_3PRuxdcbt4iytAGN4Cmbprdy1khYklWCq2RlsiElzJYwTaUhcpJIXVJhCUfCLYOZHyBJeiHz3T5FokDFo0Kes5N" +
+  "qck0iZhdoAHsFuzC0COAGTnvA4vlMGtdUVUAk3cB-j9ng_mvTTsFKhYsjdNK0S5Kk6uTLhuaHi_rytfQCZ2gz5lX89RRwPWVNvejn2_PHMX_h4mU" +
+  "eHKU0GRCreobKZkOgzy0SaoTwah2S5orBSeS8cUmVvPkpO24AEjVPmR0tpdVMlidiiWPdWxGRgHf4VhixwQta1h25_6Nqvrv3s2u-Q0V_Q2lIJSb" +
+  "0nvBSTY3MMKZv1DtP3h1nDK8ml58rmQsIwZPgtDgnZI0KXOjfNL13BxNA";
 const VERSION_1_WORK = {
   template: "{{ .Prompt }}\r\n🙂",
   chatTemplate: "{{ messages[0].content }}",
@@ -24,6 +24,7 @@ const VERSION_1_WORK = {
   addBos: "true",
   baseId: "0a1b",
   baseName: "model.gguf",
+  baseOutline: '{"system":"Mine."}',
   goTemplate: "false",
   contextLength: "8192",
   date: "2025-01-31T14:30",

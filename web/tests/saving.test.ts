@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Visitor } from "./support/browser.ts";
+import { Visitor } from "./support/browser.ts";
 import { example, python, writeGguf } from "./support/python.ts";
 import { inBrowser } from "./support/suite.ts";
 
@@ -54,6 +54,21 @@ inBrowser("saving and sharing", (stage) => {
     await v.leave();
   });
 
+  test("two tabs each keep their own work over a reload", async () => {
+    const first = stage.regular;
+    await first.write("the first tab's");
+    await first.reload();
+    const second = new Visitor(await first.page.context().newPage());
+    await second.go(stage.url);
+    await second.sees(second.prompt, "the first tab's");
+    await second.write("the second tab's");
+    await second.reload();
+    await first.reload();
+    await first.sees(first.prompt, "the first tab's");
+    await second.sees(second.prompt, "the second tab's");
+    await second.page.close();
+  });
+
   test("a damaged link says so, and changes nothing", async () => {
     const v = stage.regular;
     await v.write("still here");
@@ -73,6 +88,19 @@ inBrowser("saving and sharing", (stage) => {
     await v.sees("#base-missing", /mine\.gguf, which this browser does not have/);
     await v.sees("#counts", /bytes$/);
     await v.sees(v.prompt, "Hello!</s>!");
+  });
+
+  test("a Modelfile from a link can still be edited, with none of its lines pinned", async () => {
+    const v = stage.regular;
+    const modelfile = (system: string) => `FROM x\nSYSTEM ${system}\nTEMPLATE {{ .System }}`;
+    await v.tab("Template");
+    await v.write(modelfile("One"));
+    await v.page.locator("#file-picker").setInputFiles(writeGguf("plain.gguf"));
+    await v.sees("#counts", /tokens$/);
+    await v.go(await share(v));
+    await v.sees("#base-missing", /plain\.gguf/);
+    await v.paste("Template", modelfile("Two"));
+    await v.sees(v.prompt, "Two");
   });
 
   test("the language comes from the browser, and switches, the library's sentences too", async () => {

@@ -13,12 +13,13 @@ import click
 
 from promptglass import limits
 from promptglass.cli.command import subcommand
-from promptglass.cli.inputs import STDIN, label, read_input, source_and_request
+from promptglass.cli.inputs import is_piped, label, read_input, source_and_request
 from promptglass.cli.model_options import ModelOptions, model_options
 from promptglass.cli.request_options import RequestOptions, request_options
 from promptglass.cli.server_options import context_length_option, date_option, go_template_option
 from promptglass.cli.terminal import err, out
-from promptglass.sources import decode_text, editable
+from promptglass.sources import decode_text, editable, kind_of, load_piped
+from promptglass.sources.modelfile import parse_until_error
 from promptglass.web.hosting.server import PageServer
 from promptglass.web.hosting.site import export
 from promptglass.web.hosting.source import Source
@@ -96,9 +97,17 @@ def _split(source: str | None, models: ModelOptions) -> tuple[str, Model | None]
     if "template" in overrides or "" in overrides.values():
         model = models.load(source)
         return model.template or "", model.replace(template=None)
-    if source == STDIN:
-        return decode_text(read_input(source, limits.SOURCE_SIZE), label(source)), None
+    if is_piped(source):
+        text = decode_text(read_input(source, limits.SOURCE_SIZE), label(source))
+        return text, _base_of_piped(text, label(source))
     return editable(source)
+
+
+def _base_of_piped(text: str, name: str) -> Model | None:
+    """What a Modelfile's FROM gives with no other line over it, if that is at hand."""
+    commands = parse_until_error(text, name)[0].all("from") if kind_of(text) == "modelfile" else []
+    base = load_piped("\n".join(text[command.start : command.end] for command in commands), name)
+    return base if base.weights.header else None
 
 
 def _listen(port: int | None, source: Source | None) -> PageServer:

@@ -81,7 +81,7 @@ class Bridge:
         outcome |= {"kind": kind_of(work["template"]), "settings": {}, "notes": []}
         try:
             model = workspace.model()
-            outcome["settings"] = as_settings(vars(model))
+            outcome["settings"] = as_settings(model.fields())
             info = model.inspect(workspace.go_template)
             outcome |= {"info": _info(info, model, workspace), "notes": list(map(workspace.say, model.notes))}
             result = workspace.render(model)
@@ -102,8 +102,7 @@ class Bridge:
 
     def check(self, work: Mapping[str, str], language: str) -> Answer:
         def answer(workspace: Workspace) -> Answer:
-            request = workspace.request
-            findings = promptglass.check(workspace.model, request.text, request.endpoint, **workspace.server())
+            findings = promptglass.check(workspace.model, *workspace.sent(), **workspace.server())
             return {"findings": [_finding(finding, workspace) for finding in findings]}
 
         return self._attempt(work, language, answer)
@@ -114,7 +113,7 @@ class Bridge:
                 models = workspace.model(), None if own else workspace.model("other")
             except PromptglassError as error:
                 return {"problem": workspace.problem(error, at_create=True)}
-            request = (None, None) if probes else (workspace.request.text, workspace.request.endpoint)
+            request = (None, None) if probes else workspace.sent()
             comparisons = promptglass.diff(*models, *request, **workspace.server())
             return {"comparisons": [_comparison(comparison, workspace) for comparison in comparisons]}
 
@@ -124,12 +123,13 @@ class Bridge:
         from promptglass.curl import curl_command
 
         def answer(workspace: Workspace) -> Answer:
-            text, endpoint, _ = workspace.request
-            name = work["name"] or (self._base.name if self._base and self._base.provenance.kind == "installed" else "")
-            # A request that Ollama refuses is worth sending too, to see that it does.
+            (text, endpoint), name = workspace.sent(), work["name"]
+            # What Ollama refuses is worth sending too, to see that it does.
+            with contextlib.suppress(PromptglassError):
+                name = workspace.model().fields()["name"]
             with contextlib.suppress(OllamaError):
                 name = name or decode_request(text, endpoint).model
-            return {"command": curl_command(name or "my-model", text, endpoint)}
+            return {"command": curl_command(name or "YOUR-MODEL", text, endpoint)}
 
         return self._attempt(work, language, answer)
 

@@ -6,6 +6,8 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from promptglass import InputError, Position, Remark
+
 # For each form, the keys of the body and the fields of the page that hold them.
 _FIELDS = {
     "chat": {"messages": "messages", "tools": "tools"},
@@ -43,6 +45,20 @@ def compose(work: Mapping[str, str]) -> RequestText:
             parts.append(Part(field, len(text), verbatim))
             text, separator = text + (value if verbatim else json.dumps(value, ensure_ascii=False)), ",\n"
     return RequestText(text + "\n}", f"/api/{form}", parts)
+
+
+def require_whole_values(work: Mapping[str, str], request: RequestText) -> None:
+    """A stray `}` after the messages would end the body that we write, and Ollama would never see the tools."""
+    if work["form"] != "chat":
+        return
+    for field, start, _ in request.parts:
+        try:
+            json.loads(work[field])
+        except (ValueError, RecursionError) as error:
+            # Any other fault is left for the library, which has Ollama's words for it.
+            if isinstance(error, json.JSONDecodeError) and error.msg == "Extra data":
+                position = Position("request", request.text, start + error.pos, start + len(work[field].rstrip()))
+                raise InputError(Remark("sources.not-json", path=field, cause=error.msg), position) from None
 
 
 def fill_form(body: Mapping[str, Any]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from promptglass.request.body import body_text
 from promptglass.sources import editable
 from promptglass.sources.files import read_source
 from promptglass.web.forms import whole_body
+from promptglass.web.outline import outline_of
 
 
 def describe_source(text: str, base: Model | None, name: str) -> dict[str, Any]:
@@ -20,7 +21,12 @@ def describe_source(text: str, base: Model | None, name: str) -> dict[str, Any]:
     if base is None:
         return {"patch": {"template": text}, "base": None}
     content = pickle.dumps(base, protocol=5)
-    patch = {"chatTemplate": base.chat_template or "", "baseId": hashlib.sha256(content).hexdigest(), "baseName": name}
+    patch = {
+        "chatTemplate": base.chat_template or "",
+        "baseId": hashlib.sha256(content).hexdigest(),
+        "baseName": name,
+        "baseOutline": outline_of(base),
+    }
     return {"patch": patch | ({"template": text} if text else {}), "base": base64.b64encode(content).decode()}
 
 

@@ -13,6 +13,7 @@ from promptglass.web.workspace import Workspace
 if TYPE_CHECKING:
     from promptglass.errors import Document
     from promptglass.ollama.context import ContextUse
+    from promptglass.ollama.provenance import Provenance
 
 _ROLES = ("system", "user", "assistant", "tool")
 _EXCERPT = 200
@@ -25,6 +26,7 @@ def trace_of(result: Result, workspace: Workspace, *, with_tokens: bool) -> dict
     written = [token for token in context.tokens if token.start < token.end] if context else []
     return {
         "pieces": _pieces(result, workspace, offsets),
+        "declared": _declared(result.model.provenance, workspace),
         "dropped": [{"path": path, "role": it.role, "start": it.content[:_EXCERPT]} for path, it in dropped],
         "context": context and _context(context, workspace, offsets),
         "uncounted": None if context or header is None else workspace.say(why_unknown(header)),
@@ -57,6 +59,18 @@ def _pieces(result: Result, workspace: Workspace, offsets: Utf16) -> list[dict[s
         }
         for span in result.spans
     ]
+
+
+def _declared(provenance: Provenance, workspace: Workspace) -> list[dict[str, Any]]:
+    """Where the editor's Modelfile has the model's own SYSTEM and MESSAGEs."""
+    modelfile = provenance.modelfile
+    if modelfile is None:
+        return []
+    commands = {f"model.messages[{index}]": command for index, command in enumerate(modelfile.all("message"))}
+    if (system := modelfile.last("system")) and system.value and "system" not in provenance.overridden:
+        commands["model.system"] = system
+    places = {path: workspace.places.of(command.position) for path, command in commands.items()}
+    return [{"path": path, "place": place} for path, place in places.items() if place]
 
 
 def _context(context: ContextUse, workspace: Workspace, offsets: Utf16) -> dict[str, Any]:

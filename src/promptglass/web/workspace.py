@@ -9,7 +9,8 @@ from typing import Any
 
 from promptglass import InputError, Model, OllamaError, PromptglassError, Remark, Result, from_text
 from promptglass.sources import kind_of
-from promptglass.web.forms import compose
+from promptglass.web.forms import compose, require_whole_values
+from promptglass.web.outline import from_outline
 from promptglass.web.places import Places
 
 # The page's fields that replace one of the model's when they are filled in.
@@ -34,7 +35,8 @@ def _build(text: str, base: Model | None, **overrides: Any) -> Model:
 
 class Workspace:
     def __init__(self, work: Mapping[str, str], language: str, base: Model | None) -> None:
-        self.work, self.language, self.base = work, language, base
+        self.work, self.language = work, language
+        self.base = base or from_outline(work["baseOutline"])
         self.request = compose(work)
         self.places = Places(work, self.request)
         self.go_template = _SWITCH.get(work["goTemplate"])
@@ -53,6 +55,11 @@ class Workspace:
             overrides["chat_template"] = work["chatTemplate"]
         return _build(text, self.base, **overrides)
 
+    def sent(self) -> tuple[str, str | None]:
+        """The request's body and endpoint."""
+        require_whole_values(self.work, self.request)
+        return self.request.text, self.request.endpoint
+
     def server(self) -> dict[str, Any]:
         """The keywords that `render`, `check` and `diff` share."""
         length, date = self.work["contextLength"].strip(), self.work["date"]
@@ -65,7 +72,7 @@ class Workspace:
         return {"go_template": self.go_template, "context_length": int(length or 0) or None, "now": now}
 
     def render(self, model: Model) -> Result:
-        return model.render(self.request.text, self.request.endpoint, **self.server())
+        return model.render(*self.sent(), **self.server())
 
     def say(self, remark: Remark | None) -> str | None:
         return remark.text(self.language) if remark else None

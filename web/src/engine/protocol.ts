@@ -54,6 +54,8 @@ export interface ContextUse {
 
 export interface Trace {
   pieces: Piece[];
+  /** A Modelfile's own SYSTEM and MESSAGEs. */
+  declared: { path: string; place: Place }[];
   dropped: { path: string; role: string; start: string }[];
   context: ContextUse | null;
   /** Why a GGUF that is there gives no count. */

@@ -1,6 +1,7 @@
 /**
- * Where work comes from and where it is saved. The visitor's own goes to localStorage. Work that came from a link or
- * from `promptglass web SOURCE` is a visit: it lives in the tab's sessionStorage until the visitor chooses to keep it.
+ * Where work comes from and where it is saved. The visitor's own goes to localStorage, and to the tab's sessionStorage,
+ * so that a reload never brings another tab's in its place. Work that came from a link or from `promptglass web SOURCE`
+ * is a visit: it lives in the tab alone until the visitor chooses to keep it.
  */
 import { BUILD } from "../build-info.ts";
 import type { Opened } from "../engine/protocol.ts";
@@ -30,7 +31,7 @@ export const visitedSource = () => (session.value.visit === LINK ? "" : (served.
 let saved = work.value;
 
 function stored(visit: string): Work | null {
-  const text = read(visit ? "sessionStorage" : "localStorage", "work");
+  const text = visit ? read("sessionStorage", "work") : (read("sessionStorage", "own") ?? read("localStorage", "work"));
   try {
     return text === null ? null : deserialise(text);
   } catch {
@@ -40,7 +41,9 @@ function stored(visit: string): Work | null {
 
 function save(): void {
   saved = work.value;
-  const written = write(session.value.visit ? "sessionStorage" : "localStorage", "work", serialise(saved));
+  const [text, { visit }] = [serialise(saved), session.value];
+  const written = write(visit ? "sessionStorage" : "localStorage", "work", text);
+  if (!visit && !write("sessionStorage", "own", text)) write("sessionStorage", "own", null);
   session.update({ trouble: written ? "" : "unsaved" });
 }
 

@@ -14,6 +14,8 @@ export const BLANK_MODEL = {
   /** The GGUF or installed model underneath, which is too large for links and is stored apart. */
   baseId: "",
   baseName: "",
+  /** All of that model but its GGUF's header. The engine uses it where the browser lacks the whole. */
+  baseOutline: "",
 };
 
 export const BLANK_WORK = {

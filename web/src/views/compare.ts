@@ -8,7 +8,7 @@ import { work } from "../state/session.ts";
 import { fold, type Part, type Row, toRows } from "./diff-rows.ts";
 import { requestButton } from "./findings.ts";
 import { paint } from "./paint.ts";
-import { whileShown } from "./panel.ts";
+import { fadeWhileBehind, whileShown } from "./panel.ts";
 import { problemBox } from "./problem.ts";
 import { spellOut } from "./segments.ts";
 import { replaceWork } from "./toast.ts";
@@ -69,7 +69,7 @@ function section(comparison: Comparison, headings: string[], open: boolean): HTM
 
 export function setUpCompare(): void {
   const [against, on] = [byId<HTMLSelectElement>("compare-against"), byId<HTMLSelectElement>("compare-on")];
-  const output = byId("comparisons");
+  const shows = fadeWhileBehind("comparisons");
   let chosenByHand = false;
 
   const draw = coalesced(async (isLatest) => {
@@ -79,16 +79,21 @@ export function setUpCompare(): void {
       against.value = outcome.info.hasBothTemplates && !work.value.other ? "own" : "other";
     const input = { ...asked(), own: against.value === "own", probes: on.value === "probes" };
     byId("other-source").hidden = input.own;
-    if (isHopeless(outcome)) return fill(output, h("p", "empty", t("context.no-prompt")));
-    if (!input.own && !input.work.other) return fill(output, h("p", "empty", t("compare.empty")));
+    const show = (...content: HTMLElement[]) => {
+      fill(byId("comparisons"), ...content);
+      shows(input.work);
+    };
+    shows(undefined);
+    if (isHopeless(outcome)) return show(h("p", "empty", t("context.no-prompt")));
+    if (!input.own && !input.work.other) return show(h("p", "empty", t("compare.empty")));
     const answer = await slowLane.call({ method: "compare", input }, input.work.baseId, isLatest).catch(asProblem);
     if (!isLatest()) return;
-    if (answer.problem) return fill(output, problemBox(answer.problem, input.work));
+    if (answer.problem) return show(problemBox(answer.problem, input.work));
     const headings = input.own
       ? [t("selected.go_template"), t("selected.gguf_chat_template")]
       : [t("compare.this"), t("field.other")];
     const first = answer.comparisons.find(({ same }) => !same);
-    fill(output, ...answer.comparisons.map((comparison) => section(comparison, headings, comparison === first)));
+    show(...answer.comparisons.map((comparison) => section(comparison, headings, comparison === first)));
   });
 
   against.onchange = () => {

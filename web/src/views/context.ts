@@ -6,7 +6,7 @@ import { formatNumber, labelOf, t } from "../i18n.ts";
 import { placeOfPath } from "../request-places.ts";
 import { results } from "../results.ts";
 import { work } from "../state/session.ts";
-import { whileShown } from "./panel.ts";
+import { fadeWhileBehind, whileShown } from "./panel.ts";
 import { problemBox } from "./problem.ts";
 
 const MOST_LISTED = 100;
@@ -67,9 +67,11 @@ function draw(): void {
 }
 
 export function setUpContext(): void {
+  const shows = fadeWhileBehind("context");
   whileShown("context", ["outcome", "trace"], draw);
   results.watch(["outcome", "trace"], ({ outcome, trace }) => {
     if (outcome?.answer.prompt && !trace) return;
+    shows(outcome?.work);
     byId("context-count").textContent = trace?.dropped.length || trace?.context?.cut ? "!" : "";
   });
 }

@@ -1,13 +1,13 @@
 /** Files that are dropped on the page, or chosen. The engine tells what each one is. */
 import { BUILD } from "../build-info.ts";
 import { byId, fill } from "../dom.ts";
+import { showMainTemplate } from "../editors.ts";
 import { asProblem, quickLane } from "../engine/engine.ts";
 import { language, t } from "../i18n.ts";
 import { keepBase } from "../state/bases.ts";
 import { work } from "../state/session.ts";
 import { BLANK_MODEL, type BLANK_WORK, type Work } from "../state/work.ts";
 import { problemBox } from "./problem.ts";
-import { showPanel } from "./tabs.ts";
 import { replaceWork, toast } from "./toast.ts";
 
 /** A file joins the user's own model, but replaces an example's. */
@@ -37,7 +37,7 @@ async function openFiles(files: File[]): Promise<void> {
     }
   }
   replaceWork(withoutExample(patch), t("loaded", { name }));
-  showPanel(work.value.chatTemplate && !work.value.template ? "chat-template" : "template");
+  showMainTemplate();
 }
 
 export function setUpFiles(): void {

@@ -1,14 +1,14 @@
 /** The findings: as a list, and underlined in the editors together with the error that stops the prompt. */
 import type { Diagnostic } from "@codemirror/lint";
 import { button, byId, fill, h, prose } from "../dom.ts";
-import { editors } from "../editors.ts";
+import { editors, goTo } from "../editors.ts";
 import type { Finding, NamedRequest, Place } from "../engine/protocol.ts";
 import { formatNumber, labelOf, t } from "../i18n.ts";
 import { results } from "../results.ts";
 import { work } from "../state/session.ts";
-import { FIELDS, type Work } from "../state/work.ts";
+import type { Work } from "../state/work.ts";
+import { fadeWhileBehind } from "./panel.ts";
 import { placeButton, problemBox } from "./problem.ts";
-import { bringIntoView } from "./tabs.ts";
 import { replaceWork } from "./toast.ts";
 
 const isUnchanged = ({ field }: Place, about: Work) => about[field] === work.value[field];
@@ -17,10 +17,7 @@ function applyEdit({ place, replacement }: NonNullable<Finding["edit"]>, about: 
   if (!isUnchanged(place, about)) return;
   const [text, [start, end]] = [about[place.field], place.range];
   replaceWork({ [place.field]: text.slice(0, start) + replacement + text.slice(end) }, t("finding.fixed"));
-  const editor = editors.get(place.field);
-  if (!editor) return;
-  bringIntoView(editor.view.dom);
-  editor.select([start, start + replacement.length]);
+  goTo({ field: place.field, range: [start, start + replacement.length] });
 }
 
 export function requestButton({ name, fields }: NamedRequest): HTMLElement {
@@ -105,7 +102,6 @@ function underline(): void {
 export function setUpFindings(): void {
   results.watch(["checked"], showList);
   results.watch(["outcome", "checked"], underline);
-  const markStale = () => (byId("findings").ariaBusy = String(results.value.checked?.work !== work.value));
-  results.watch(["checked"], markStale);
-  work.onChange(FIELDS, markStale);
+  const shows = fadeWhileBehind("findings");
+  results.onChange(["checked"], ({ checked }) => shows(checked?.work));
 }

@@ -23,6 +23,10 @@ function setUpButtons(): void {
   const text = () => results.value.outcome?.answer.prompt?.text ?? "";
   byId("copy-prompt").onclick = () => void copy(text());
   byId("download-prompt").onclick = () => downloadPrompt(text());
+  results.watch(["outcome", "busy"], ({ outcome, busy }) => {
+    for (const id of ["copy-prompt", "download-prompt"])
+      byId<HTMLButtonElement>(id).disabled = busy || !outcome?.answer.prompt;
+  });
   for (const name of ["whitespace", "tokens"] as const) {
     const toggle = byId(`toggle-${name}`);
     toggle.onclick = () => preferences.update({ [name]: preferences.value[name] ? "" : "on" });
@@ -35,9 +39,10 @@ function showVerdict({ info }: Outcome): void {
   fill(byId("verdict"), chosen, info && h("span", {}, ...prose(info.reason)));
 }
 
-function showNotes({ notes, prompt, kind }: Outcome, trace: Trace | null): void {
+function showNotes({ notes, prompt, problem, kind }: Outcome, trace: Trace | null): void {
   const own = [
     ["jinja", "tokenizer_config"].includes(kind) && work.value.chatTemplate && t("note.two-chat-templates"),
+    kind === "modelfile" && problem?.kind === "declined" && !work.value.baseName && t("note.give-base"),
     prompt?.text === "" && t("note.empty"),
     prompt && prompt.text.length > MOST_SHOWN && t("note.shortened", { n: MOST_SHOWN }),
     preferences.value.tokens && trace && !trace.context && (trace.uncounted ?? t("context.none")),
@@ -81,7 +86,6 @@ function showPrompt(view: PromptView): void {
   view.element.dataset.before = (trace?.tokens && trace.context?.before.join(" ")) ?? "";
   view.element.dataset.after = (trace?.tokens && trace.context?.after.join(" ")) ?? "";
   fill(byId("problem"), problem && problemBox(problem, outcome.work), sampleOffer(outcome.answer));
-  for (const id of ["copy-prompt", "download-prompt"]) byId<HTMLButtonElement>(id).disabled = !prompt;
   showVerdict(outcome.answer);
   showNotes(outcome.answer, trace);
   showCounts(outcome.answer, trace);

@@ -58,7 +58,11 @@ async function showBase(): Promise<void> {
   if (baseId !== work.value.baseId) return;
   const remove = button(
     "×",
-    () => replaceWork({ baseId: "", baseName: "", chatTemplate: "" }, t("base.removed", { name: baseName })),
+    () =>
+      replaceWork(
+        { baseId: "", baseName: "", baseOutline: "", chatTemplate: "" },
+        t("base.removed", { name: baseName }),
+      ),
     "link",
   );
   remove.ariaLabel = remove.title = t("base.remove", { name: baseName });
