@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
 import shlex
 
+from promptglass.errors import OllamaError
 from promptglass.hidden import escape_in_json
 from promptglass.request import tree
 from promptglass.request.body import Body, body_text
-from promptglass.request.decode import infer_endpoint, read_value
+from promptglass.request.decode import decode_request, infer_endpoint, read_value
 from promptglass.request.shapes import fold
 
 DEFAULT_HOST = "http://localhost:11434"
+PLACEHOLDER = "YOUR-MODEL"
+
+
+def name_to_ask(own_name: str | None, request: Body, endpoint: str | None) -> str:
+    """The model's own name, or else the request's, or else a placeholder."""
+    # A request that Ollama refuses is worth sending too, to see that it does.
+    with contextlib.suppress(OllamaError):
+        own_name = own_name or decode_request(request, endpoint).model
+    return own_name or PLACEHOLDER
 
 
 def debug_body(model_name: str, request: Body, endpoint: str | None = None) -> tuple[str, str]:

@@ -7,9 +7,9 @@ import threading
 from unittest import mock
 
 import pytest
-from sources.conftest import Store
 from support.cli import run
 from support.gguf_files import write_model
+from support.stores import Store
 
 from promptglass.cli import web
 from promptglass.web.hosting.server import PageServer

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -15,14 +14,12 @@ from promptglass.cli.report import show_notes
 from promptglass.cli.request_options import RequestOptions, request_options
 from promptglass.cli.server_options import server_options
 from promptglass.cli.terminal import out
-from promptglass.errors import OllamaError
 from promptglass.sources.environment import variable
 
 if TYPE_CHECKING:
     from promptglass.ollama.model import Model
     from promptglass.ollama.result import Result
 
-_ANY_MODEL = "YOUR-MODEL"
 _EXCLUSIVE = (
     *(("curl", other) for other in ("as_json", "show_whitespace", "jsonl")),
     *(("show_whitespace", other) for other in ("as_json", "jsonl")),
@@ -118,14 +115,10 @@ def _show_result(result: Result, as_json: bool, show_whitespace: bool) -> None:
 
 
 def _show_curl(model: Model, body: str | bytes, endpoint: str | None) -> None:
-    from promptglass.curl import curl_command
-    from promptglass.request.decode import decode_request
+    from promptglass.curl import PLACEHOLDER, curl_command, name_to_ask
     from promptglass.verify.address import parse_address
 
-    name = model.name if model.is_named else ""
-    # A request that Ollama refuses is worth sending too, to see that it does.
-    with contextlib.suppress(OllamaError):
-        name = name or decode_request(body, endpoint).model
-    out.line(curl_command(name or _ANY_MODEL, body, endpoint, str(parse_address(variable("OLLAMA_HOST")))))
-    if not name:
-        show_notes([f"Replace {_ANY_MODEL} with the model's name in your Ollama, or give --name."])
+    name = name_to_ask(model.fields()["name"], body, endpoint)
+    out.line(curl_command(name, body, endpoint, str(parse_address(variable("OLLAMA_HOST")))))
+    if name == PLACEHOLDER:
+        show_notes([f"Replace {PLACEHOLDER} with the model's name in your Ollama, or give --name."])

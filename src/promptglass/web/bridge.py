@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import promptglass
-from promptglass import Info, Model, OllamaError, PromptglassError, Result
+from promptglass import Info, Model, PromptglassError, Result
 from promptglass.markers import find_markers
-from promptglass.request.decode import decode_request
 from promptglass.samples import SAMPLES, sample_for
 from promptglass.sources import kind_of
 from promptglass.web.forms import compose, fill_form
@@ -120,16 +119,14 @@ class Bridge:
         return self._attempt(work, language, answer)
 
     def curl(self, work: Mapping[str, str], language: str) -> Answer:
-        from promptglass.curl import curl_command
+        from promptglass.curl import curl_command, name_to_ask
 
         def answer(workspace: Workspace) -> Answer:
             (text, endpoint), name = workspace.sent(), work["name"]
             # What Ollama refuses is worth sending too, to see that it does.
             with contextlib.suppress(PromptglassError):
                 name = workspace.model().fields()["name"]
-            with contextlib.suppress(OllamaError):
-                name = name or decode_request(text, endpoint).model
-            return {"command": curl_command(name or "YOUR-MODEL", text, endpoint)}
+            return {"command": curl_command(name_to_ask(name, text, endpoint), text, endpoint)}
 
         return self._attempt(work, language, answer)
 
