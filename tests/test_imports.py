@@ -9,7 +9,7 @@ PACKAGE = Path(__file__).parents[1] / "src" / "promptglass"
 
 # A part may import only from layers before its own.
 LAYERS = [
-    {"remarks", "limits", "hidden", "spelling", "markers"},
+    {"remarks", "limits", "hidden", "spelling", "markers", "texts"},
     {"errors", "run"},
     {"reading", "processes"},
     {"go", "gguf"},

@@ -24,6 +24,7 @@ from promptglass.remarks import Remark
 from promptglass.request.body import Body
 from promptglass.request.decode import decode_request
 from promptglass.request.types import Message
+from promptglass.texts import common_length
 from promptglass.tokens.kinds import END_OF_GENERATION
 
 # Stand-ins for made-up turns: plain letters, which no template escapes or trims.
@@ -145,7 +146,7 @@ class _Splitter:
                 return longer[len(start) :]
         if opening := self._open_thinking():
             raise self._unclosed(opening)
-        at = next((index for index, (a, b) in enumerate(zip(prompt, longer, strict=False)) if a != b), len(longer))
+        at = common_length(prompt, longer)
         before, after = (_quoted(text[max(at - 10, 0) : at + 30]) for text in (prompt, longer))
         raise InputError(Remark("training.not-a-prefix", at=at, before=before, after=after))
 

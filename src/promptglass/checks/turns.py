@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 from typing import TYPE_CHECKING, NamedTuple
+
+from promptglass.texts import common_length
 
 if TYPE_CHECKING:
     from promptglass.checks.subject import Subject
@@ -50,7 +51,7 @@ class Reply(NamedTuple):
 
 def shared_length(a: str, b: str) -> int:
     """How far two texts agree, not counting the start of a tag or word in which they part."""
-    length = len(os.path.commonprefix([a, b]))  # noqa: RUF071
+    length = common_length(a, b)
     if length == min(len(a), len(b)):
         return length
     word = r"|\w+" if a[length].isalnum() or b[length].isalnum() else ""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Generator, Iterator
 
 from promptglass.go.strings import byte_length, is_print, quote
+from promptglass.texts import end_of
 
 KEYWORDS = frozenset(["block", "break", "continue", "define", "else", "end", "if", "nil", "range", "template", "with"])
 BLANKS = " \t\r\n"
@@ -74,12 +75,7 @@ def _closing_length(source: str, offset: int) -> int:
 
 def _after_closing(source: str, offset: int) -> int:
     length = _closing_length(source, offset)
-    return _run_end(_BLANKS, source, offset + length) if length == 4 else offset + length
-
-
-def _run_end(pattern: re.Pattern[str], source: str, offset: int) -> int:
-    match = pattern.match(source, offset)
-    return match.end() if match else offset
+    return end_of(_BLANKS, source, offset + length) if length == 4 else offset + length
 
 
 def _action(source: str, offset: int) -> Generator[Token, None, int]:
@@ -106,7 +102,7 @@ def _token(source: str, start: int) -> Token:
     if not char:
         return Token("error", "unclosed action", start, start)
     if char in BLANKS:
-        end = _run_end(_BLANKS, source, start)
+        end = end_of(_BLANKS, source, start)
         return Token("space", source[start : end - source.startswith("-}}", end)], start)
     if char == "$" or (char == "." and following and not "0" <= following <= "9"):
         return _word(source, start, start + 1)
@@ -116,7 +112,7 @@ def _token(source: str, start: int) -> Token:
         return _word(source, start, start)
     if char in _QUOTED:
         kind, pattern, complaint = _QUOTED[char]
-        end = _run_end(re.compile(pattern), source, start)
+        end = end_of(re.compile(pattern), source, start)
         return Token(kind, source[start:end], start) if end > start else Token("error", complaint, start, start + 1)
     if char == ":":
         return Token(":=", ":=", start) if following == "=" else Token("error", "expected :=", start, start + 1)
@@ -134,7 +130,7 @@ def _describe(char: str) -> str:
 
 
 def _word(source: str, start: int, letters: int) -> Token:
-    end = _run_end(_WORD, source, letters)
+    end = end_of(_WORD, source, letters)
     if not source[letters:end].isascii():
         # To Python, but not to Go, such characters as ² and ½ belong in words.
         end = next((index for index in range(letters, end) if not _is_word_character(source[index])), end)
@@ -150,9 +146,9 @@ def _word(source: str, start: int, letters: int) -> Token:
 
 def _number(source: str, start: int) -> Token:
     pattern, kind = re.compile(_NUMBER), "number"
-    end = _run_end(pattern, source, start)
+    end = end_of(pattern, source, start)
     if source.startswith(("+", "-"), end):
-        kind, end = "complex", _run_end(pattern, source, end)
+        kind, end = "complex", end_of(pattern, source, end)
     runs_on = _is_word_character(source[end : end + 1])
     if runs_on or (kind == "complex" and source[end - 1] != "i"):
         return Token("error", f"bad number syntax: {quote(source[start : end + runs_on])}", start, end + runs_on)

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+
+from promptglass.texts import common_length
 
 _MARKER = r"<[^>]*>|\[[^\]]*\]"
-
-
-def shared_length(left: str, right: str) -> int:
-    """The length of their common start."""
-    return bisect_left(range(len(left)), True, key=lambda index: not right.startswith(left[: index + 1]))
 
 
 def segments(text: str) -> list[str]:
@@ -31,10 +27,10 @@ def differing(left: str, right: str) -> tuple[str, str]:
     rest_a = "".join(a[a_start : a_end + (not a_spent)])
     rest_b = "".join(b[b_start : b_end + (not b_spent)])
     if not is_marker(a[a_end]) and not is_marker(b[b_end]):
-        shared = shared_length(rest_a[::-1], rest_b[::-1])
+        shared = common_length(rest_a[::-1], rest_b[::-1])
         rest_a, rest_b = rest_a[: len(rest_a) - shared], rest_b[: len(rest_b) - shared]
     if not is_marker(a[a_start]) and not is_marker(b[b_start]):
-        shared = shared_length(rest_a, rest_b)
+        shared = common_length(rest_a, rest_b)
         rest_a, rest_b = rest_a[shared:], rest_b[shared:]
     return ("", right[len(left) :]) if not rest_a and rest_b and right.startswith(left) else (rest_a, rest_b)
 

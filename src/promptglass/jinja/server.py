@@ -11,7 +11,6 @@ from promptglass.errors import UnsupportedError
 from promptglass.jinja.analysis import Reasoning, infer_reasoning, is_broken_json, lacks_opening_marker, written_call
 from promptglass.jinja.capabilities import PROBE_STEPS, PROBE_TIME, Capabilities
 from promptglass.jinja.conversation import Chat, received, text_parts, tool_entry, with_marks
-from promptglass.jinja.differences import shared_length
 from promptglass.jinja.engine.functions import format_time
 from promptglass.jinja.engine.program import Program, TemplateFailure
 from promptglass.jinja.engine.source import Source
@@ -23,6 +22,7 @@ from promptglass.jinja.schemas import SchemaError, check_schema
 from promptglass.jinja.variables import DATES, build_variables
 from promptglass.remarks import Remark
 from promptglass.request.types import Message
+from promptglass.texts import common_length
 
 # llama-server disarms this check in gpt-oss's template.
 _HARMONY_CHECK = (
@@ -120,7 +120,7 @@ class LoadedTemplate:
         other = prompt
         if self.family.compares and (last or not self.program.only_adds("add_generation_prompt")):
             other = self._render(earlier, moment, steps, generates=last is not None, traced=traced and last is not None)
-        generation_prompt = other[shared_length(str(prompt), str(other)) :] if last else ""
+        generation_prompt = other[common_length(str(prompt), str(other)) :] if last else ""
         prompt = self.family.finish(prompt, last is not None)
         if not last or not (last.content or last.images or last.tool_name or last.tool_call_id):
             return prompt

@@ -18,9 +18,9 @@ from promptglass.ollama.selection import Selection, has_harmony_tags
 from promptglass.ollama.weights import Weights
 from promptglass.remarks import Remark
 from promptglass.request.decode import decode_request
-from promptglass.request.tree import SURROGATE
 from promptglass.request.types import CHAT, Json, Message, Request
 from promptglass.run import Run
+from promptglass.texts import as_sent
 
 if TYPE_CHECKING:
     from promptglass.jinja import ChatTemplate
@@ -67,8 +67,7 @@ class Model:
         if full_name is None:
             raise OllamaError(400, "invalid model name", hint=Remark("model.bad-name", name=self.name))
         self.full_name = full_name
-        # Text reaches Ollama as JSON, which has no place for bytes that are not UTF-8.
-        system = system and SURROGATE.sub("\ufffd", system)
+        system = system and as_sent(system)
         self.template, self.system, self.chat_template = template or None, system or None, chat_template or None
         self.renderer, self.parser = renderer or None, parser or None
         self.bos_token, self.eos_token, self.add_bos = bos_token, eos_token, add_bos

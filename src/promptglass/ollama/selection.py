@@ -38,9 +38,9 @@ class Selection:
         else:
             go_counts = self._choose_template(model, go_template, go, chat)
         self.native = self.selected in ("gguf_chat_template", "none")
+        """Whether llama-server, not Ollama, builds a chat's prompt."""
         if self.native and model.weights.format != "gguf":
             self.native, self.reason, self.to_switch = False, Remark("selection.not-gguf"), None
-        """Whether llama-server, not Ollama, builds a chat's prompt."""
         self.capabilities = _listed(fixed | (chat if self.native else go if go_counts else frozenset()))
 
     def _choose_built_in(self, model: Model) -> None:

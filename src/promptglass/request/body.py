@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 from promptglass import limits
 from promptglass.errors import InputError, LimitError, Position, UnsupportedError
 from promptglass.remarks import Remark
-from promptglass.request.tree import SURROGATE, too_deep
+from promptglass.request.tree import too_deep
+from promptglass.texts import SURROGATE, as_sent
 
 Body: TypeAlias = str | bytes | Mapping[str, Any] | Sequence[Any]
 
@@ -38,7 +39,7 @@ def body_text(body: Body) -> tuple[str, tuple[Remark, ...]]:
 
 def _repaired(text: str, first: int) -> tuple[str, tuple[Remark, ...]]:
     """Go reads each byte that is not UTF-8 as U+FFFD. In a key, Ollama's ordered maps fail in ways of their own."""
-    position = Position("request", SURROGATE.sub("\ufffd", text), first, first + 1)
+    position = Position("request", as_sent(text), first, first + 1)
     note = Remark("request.not-utf8", line=position.line, column=position.column)
     if any(colon and SURROGATE.search(key) for key, colon in re.findall(r'(?s)"((?:[^"\\]|\\.)*+)(?:"(\s*:)?)?', text)):
         raise UnsupportedError(Remark("request.key-not-utf8"), position, note)

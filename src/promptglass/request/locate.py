@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from promptglass.errors import Position
 from promptglass.request.paths import split_path
-from promptglass.request.syntax import BLANK, end_of
+from promptglass.request.syntax import BLANK
+from promptglass.texts import end_of
 
 _SEPARATOR = re.compile(r"[ \t\r\n,:]*")
 _OPENAI_KEYS = {"thinking": "reasoning", "tool_name": "name", "think": "reasoning_effort", "images": "content"}

@@ -7,6 +7,7 @@ import re
 from promptglass.errors import OllamaError, Position
 from promptglass.go.strings import quote_char
 from promptglass.remarks import Remark
+from promptglass.texts import end_of
 
 BLANK = re.compile(r"[ \t\r\n]*")
 _STRING_BODY = re.compile(r'(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+')
@@ -14,11 +15,6 @@ _CUT_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{0,3})?")
 _NUMBER = re.compile(r"-?(?:(0|[1-9][0-9]*)(?:(\.[0-9]*))?((?<!\.)[eE][+-]?[0-9]*)?)?")
 _WORDS = {"t": "true", "f": "false", "n": "null"}
 _CLOSERS = {"{": "}", "[": "]"}
-
-
-def end_of(pattern: re.Pattern[str], text: str, at: int) -> int:
-    match = pattern.match(text, at)
-    return match.end() if match else at
 
 
 class _Checker:

@@ -11,6 +11,7 @@ from promptglass.ollama.provenance import SourceMap
 from promptglass.remarks import Remark
 from promptglass.sources import modelfile_hints as hints
 from promptglass.sources.modelfile_words import KEYWORDS, ROLES
+from promptglass.texts import end_of
 
 COMMANDS = 20_000
 
@@ -99,11 +100,11 @@ class _Parser:
         self.deletions = dict.fromkeys(map(ord, self.dropped))
 
     def parse(self) -> None:
-        at = self.end_of(_BETWEEN_COMMANDS, 0)
+        at = end_of(_BETWEEN_COMMANDS, self.text, 0)
         while at < len(self.text):
             if len(self.commands) == COMMANDS:
                 raise LimitError(Remark("modelfile.too-many", limit=COMMANDS))
-            at = self.end_of(_BETWEEN_COMMANDS, self.command(at))
+            at = end_of(_BETWEEN_COMMANDS, self.text, self.command(at))
 
     def command(self, start: int) -> int:
         """command = keyword SPACE [name SPACE] value"""
@@ -135,7 +136,7 @@ class _Parser:
 
     def keyword(self, start: int) -> tuple[str, int]:
         """The first character may be anything: an invisible one is dropped, and the rest may still be a keyword."""
-        end = self.end_of(_KEYWORD, start)
+        end = end_of(_KEYWORD, self.text, start)
         keyword = self.kept(self.text[start:end]).lower()
         if keyword in KEYWORDS and self.text.startswith((" ", "\t"), end):
             return keyword, end + 1
@@ -145,7 +146,7 @@ class _Parser:
         raise self.error(message, start, start + len(word), hint)
 
     def name(self, keyword: str, command_start: int, start: int) -> tuple[str, int]:
-        end = self.end_of(_NAMES[keyword], start)
+        end = end_of(_NAMES[keyword], self.text, start)
         name, word = self.text[start:end], hints.word_at(self.text, start)
         if not self.text.startswith((" ", "\t"), end):
             message = "unexpected EOF" if end == len(self.text) else f"unexpected EOF: {name}"
@@ -157,7 +158,7 @@ class _Parser:
 
     def value_extent(self, start: int) -> tuple[str, int]:
         """A value ends with its line; one that opens with quotes, with the first line that ends in those quotes."""
-        end = self.end_of(_LINE, start)
+        end = end_of(_LINE, self.text, start)
         line = self.kept(self.text[start:end]).strip(_BLANK)
         quote = '"""' if line.startswith('"""') else '"' if line.startswith('"') else ""
         line = line[len(quote) :]
@@ -166,16 +167,12 @@ class _Parser:
                 opening = self.text.index('"', start)
                 hint = hints.for_open_quote(self.text, opening, quote)
                 raise self.error("unexpected EOF", opening, opening + len(quote), hint)
-            line_start, end = end + 1, self.end_of(_LINE, end + 1)
+            line_start, end = end + 1, end_of(_LINE, self.text, end + 1)
             line = self.kept(self.text[line_start:end]).rstrip(_BLANK)
         return quote, end
 
     def kept(self, text: str) -> str:
         return text.translate(self.deletions) if self.deletions else text
-
-    def end_of(self, pattern: re.Pattern[str], start: int) -> int:
-        match = pattern.match(self.text, start)
-        return match.end() if match else start
 
     def on_line(self, offset: int, message: str) -> str:
         """Ollama counts CR and LF each as a line, the character at fault included."""

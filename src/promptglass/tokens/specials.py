@@ -9,13 +9,13 @@ from os.path import commonprefix
 
 from promptglass.errors import LimitError
 from promptglass.remarks import Remark
+from promptglass.texts import as_sent
 
 DISTINCT_SPECIALS = 2000
 """In one text."""
 SEARCHES = 20_000
 """For special tokens or their beginnings, in one text."""
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 # Sent text holds no surrogates, so they are free to stand for the special tokens, and for white space that one eats.
 _FIRST_MARK = 0xD800
 _EATEN = "\udfff"
@@ -86,11 +86,6 @@ class Specials:
             start = end
         self._branches[low, high] = beginning, branches
         return beginning, branches
-
-
-def as_sent(text: str) -> str:
-    """Bytes that are not UTF-8 reach llama-server as U+FFFD, one for one."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def read_mark(mark: str, present: list[str]) -> tuple[str, int]:

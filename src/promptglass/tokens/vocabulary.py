@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from promptglass.errors import UnsupportedError
 from promptglass.remarks import Remark
+from promptglass.texts import as_sent
 from promptglass.tokens.counter import TokenCounter
 from promptglass.tokens.encoders import ByteEncoder, CharacterBpeEncoder, Encoder, SentencePieceEncoder, as_bytes
 from promptglass.tokens.kinds import BYTE, CONTROL, NORMAL, SPECIAL, settle_kinds
 from promptglass.tokens.settings import PREFIX, TOKENS, Settings
-from promptglass.tokens.specials import Specials, as_sent, read_mark
+from promptglass.tokens.specials import Specials, read_mark
 
 if TYPE_CHECKING:
     from promptglass.gguf import Header

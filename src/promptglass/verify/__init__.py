@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime
-import itertools
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +13,7 @@ from promptglass.errors import OllamaError
 from promptglass.go.strings import to_bytes
 from promptglass.ollama.model import Model
 from promptglass.request.body import Body
+from promptglass.texts import common_length
 from promptglass.verify.server import Server
 
 __all__ = ["Server", "Verdict", "verify"]
@@ -43,8 +43,7 @@ class Verdict:
         """The offset of the first UTF-8 byte at which two prompts differ."""
         if self.ours.prompt is None or self.theirs.prompt is None or self.agrees:
             return None
-        pairs = zip(to_bytes(self.ours.prompt), to_bytes(self.theirs.prompt), strict=False)
-        return sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
+        return common_length(to_bytes(self.ours.prompt), to_bytes(self.theirs.prompt))
 
     def to_json(self, language: str = "en") -> dict[str, Any]:
         return {
